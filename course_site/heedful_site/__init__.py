@@ -1,0 +1,1 @@
+"""The course site: verifies and stores summaries, and shows them to teachers."""

@@ -1,0 +1,1 @@
+"""Thin handlers over `storage`."""

@@ -1,0 +1,78 @@
+const HOST_NAME = "org.heedful.host";
+const PROTOCOL_VERSION = 1;
+const RETRY_MS = 3000;
+const LINGER_MS = 20_000; // long enough for the host to close its last summary and send it
+
+/** The native host, kept running only while it has something to do. */
+export class Host {
+  /** @type {chrome.runtime.Port | undefined} */
+  #port;
+  /** @type {number | undefined} */
+  #timer;
+  #needed = false;
+  #waiting = 0;
+  #lastError = "";
+  #events;
+
+  /** @param {{started(): void, message(message: HostMessage): void, unavailable(reason: string): void}} events */
+  constructor(events) {
+    this.#events = events;
+  }
+
+  /** @param {boolean} needed whether a camera is on or the popup is open */
+  setNeeded(needed) {
+    this.#needed = needed;
+    if (needed) this.start();
+    else this.#stopWhenIdle();
+  }
+
+  /** @param {object} message */
+  send(message) {
+    this.#port?.postMessage(message);
+  }
+
+  start() {
+    if (this.#port) return;
+    const port = chrome.runtime.connectNative(HOST_NAME);
+    this.#port = port;
+    this.#lastError = "";
+    port.onMessage.addListener((message) => this.#receive(message));
+    port.onDisconnect.addListener(() => {
+      // Firefox puts the reason on the port.
+      const error = chrome.runtime.lastError ?? /** @type {{error?: Error}} */ (port).error;
+      this.#port = undefined;
+      this.#events.unavailable(this.#lastError || error?.message || "It stopped.");
+      setTimeout(() => this.#needed && this.start(), RETRY_MS);
+    });
+    this.#events.started();
+    this.#stopWhenIdle();
+  }
+
+  /** @param {HostMessage} message */
+  #receive(message) {
+    this.#lastError = message.type === "error" ? message.message : "";
+    if (message.type === "status") {
+      if (message.version !== PROTOCOL_VERSION) {
+        this.#events.unavailable("It and this extension are different versions. Update both.");
+        this.#stop();
+        return;
+      }
+      this.#waiting = message.waiting;
+    }
+    this.#events.message(message);
+  }
+
+  #stopWhenIdle() {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      if (this.#needed || !this.#port) return;
+      if (this.#waiting) this.#stopWhenIdle();
+      else this.#stop();
+    }, LINGER_MS);
+  }
+
+  #stop() {
+    this.#port?.disconnect();
+    this.#port = undefined;
+  }
+}

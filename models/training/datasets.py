@@ -1,0 +1,69 @@
+"""Where each public set lies in the data folder, and which part of it may be trained on."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.io import loadmat
+from scipy.spatial.transform import Rotation
+
+Boxes = NDArray[np.float32]  # rows of left, top, right, bottom
+
+
+def pictures(folder: Path) -> list[Path]:
+    found = sorted(path for path in folder.rglob("*") if path.suffix.lower() in {".jpg", ".jpeg", ".png"})
+    if not found:
+        raise FileNotFoundError(f"no pictures in {folder}")
+    return found
+
+
+def rooms(data: Path, *, training: bool) -> list[Path]:
+    def wanted(path: Path) -> bool:
+        house, room = path.stem.split("_")
+        return int(house) <= 400 if training else int(house) > 400 and room != "frontal"
+
+    return list(filter(wanted, pictures(data / "rooms")))
+
+
+def closed_eyes(data: Path, *, training: bool) -> list[Path]:
+    return pictures(data / "closed-eyes")[slice(700) if training else slice(700, 940)]
+
+
+def utkface(data: Path, *, training: bool) -> list[Path]:
+    digits = "23456789" if training else "0"
+    return [path for path in pictures(data / "utkface") if path.name.split(".")[0][-1] in digits]
+
+
+def aflw_training(data: Path, lists: Path) -> list[Path]:
+    evaluated = set((lists / "aflw-not-for-training.txt").read_text().split())
+    return [path for path in pictures(data / "aflw/images") if path.name not in evaluated]
+
+
+def pose_label(picture: Path) -> tuple[float, float, float]:
+    """Our yaw, pitch and roll, in degrees, for a picture of 300W-LP or AFLW2000."""
+    pitch, yaw, roll = np.degrees(
+        loadmat(picture.with_suffix(".mat"), variable_names=["Pose_Para"])["Pose_Para"][0, :3]
+    )
+    return -yaw, pitch, roll
+
+
+def rotation_matrix(yaw: float, pitch: float, roll: float) -> NDArray[np.float64]:
+    return np.asarray(Rotation.from_euler("XYZ", [-pitch, -yaw, roll], degrees=True).as_matrix())
+
+
+def wider_training(data: Path) -> Iterator[tuple[Path, Boxes]]:
+    for entry in (data / "wider/labels/labelv2.txt").read_text().split("# ")[1:]:
+        header, *rows = entry.strip().splitlines()
+        name = header.split()[0]
+        if int(name.split("--")[0]) % 2 == 0:
+            yield data / "wider/images" / name, np.array([row.split()[:4] for row in rows], np.float32).reshape(-1, 4)
+
+
+def mask_boxes_training(data: Path) -> Iterator[tuple[Path, Boxes, list[str]]]:
+    for path in sorted((data / "mask-boxes/images").glob("maksssksksss*")):
+        if int(path.stem.removeprefix("maksssksksss")) % 5:
+            faces = ElementTree.parse(data / "mask-boxes/annotations" / f"{path.stem}.xml").findall("object")
+            corners = [[face.findtext(f"bndbox/{side}") for side in ("xmin", "ymin", "xmax", "ymax")] for face in faces]
+            yield path, np.array(corners, np.float32), [face.findtext("name", "") for face in faces]

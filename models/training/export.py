@@ -1,0 +1,68 @@
+"""Write ONNX files from a run's checkpoints. A part with no checkpoint keeps its shipped weights."""
+
+import argparse
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from heedful.geometry import DB_NET_PIXELS, FACE_VIEW_PIXELS
+
+from .db_net import DbNet
+from .face_network import FaceNetwork
+from .parts import PARTS
+from .scene_network import SceneNetwork
+from .train import shipped_weights
+
+
+class SceneGraph(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.scene = SceneNetwork()
+
+    def forward(self, picture: Tensor) -> Tensor:
+        maps: Tensor = self.scene(picture[None, None])[0][0]
+        return maps
+
+
+class DbNetGraph(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.db_net = DbNet()
+
+    def forward(self, crop: Tensor) -> Tensor:
+        angles: Tensor = self.db_net(crop[None, None])[0][0]
+        return angles
+
+
+def export(graph: nn.Module, shape: tuple[int, ...], names: list[str], source: Path, target: Path) -> None:
+    for name, part in graph.named_children():
+        checkpoint = source / f"{name}.pt"
+        part.load_state_dict(torch.load(checkpoint)["network"] if checkpoint.exists() else shipped_weights(name))
+    # Unfolded, the file keeps each tensor under its own name, so training can go on from it.
+    torch.onnx.export(
+        graph.eval(),
+        (torch.zeros(shape, dtype=torch.uint8),),
+        target / PARTS[name].shipped_in,
+        input_names=names[:1],
+        output_names=names[1:],
+        dynamic_axes={"picture": {0: "height", 1: "width"}} if "picture" in names else {},
+        do_constant_folding=False,
+        opset_version=17,
+        dynamo=False,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--run", type=Path, default=Path("runs"))
+    parser.add_argument("--out", type=Path, required=True, help="evaluate them there, with --models, before shipping")
+    args = parser.parse_args()
+    args.out.mkdir(parents=True, exist_ok=True)
+    export(FaceNetwork(), (FACE_VIEW_PIXELS, FACE_VIEW_PIXELS), ["view", "numbers", "points"], args.run, args.out)
+    export(SceneGraph(), (192, 256), ["picture", "maps"], args.run, args.out)
+    export(DbNetGraph(), (DB_NET_PIXELS, DB_NET_PIXELS, 3), ["crop", "angles"], args.run, args.out)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+"""The parts that are trained one at a time, and the file that ships each."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from .db_net import DbNet
+from .db_net_samples import DbNetSamples
+from .eye_samples import EyeSamples
+from .face_network import Eye, Trunk
+from .face_samples import FaceSamples, Sample
+from .scene_network import SceneNetwork
+from .scene_samples import SceneSamples
+
+Network = Trunk | Eye | SceneNetwork | DbNet
+
+
+class Part(NamedTuple):
+    network: type[Network]
+    samples: Callable[[Path], Callable[[], Sample]]
+    batch_size: int
+    shipped_in: str
+
+
+PARTS = {
+    "trunk": Part(Trunk, FaceSamples, 64, "face.onnx"),
+    "eye": Part(Eye, EyeSamples, 128, "face.onnx"),
+    "scene": Part(SceneNetwork, SceneSamples, 32, "scene.onnx"),
+    "db_net": Part(DbNet, DbNetSamples, 32, "db_net.onnx"),
+}

@@ -1,0 +1,177 @@
+"""Cut and label the training pictures with the teachers. Sets already prepared are skipped."""
+
+import argparse
+import math
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from cv2.typing import MatLike
+from numpy.typing import NDArray
+
+from heedful.geometry import Box, euler_degrees
+
+from . import datasets
+from .datasets import pictures
+from .identity_teacher import IdentityTeacher
+from .store import COLOUR_PIXELS, COLOUR_PORTRAIT, COLOUR_SETS, PORTRAIT, PORTRAIT_FACE_PIXELS, PORTRAIT_PIXELS, Scene
+from .teachers import BoxTeacher, MeshTeacher, PoseTeacher, cut_square
+
+MESH_MAX_YAW = 60
+MAX_POSE_DISAGREEMENT = 20
+SURE_FACE = 0.7
+MAYBE_SAME_PERSON = 0.3  # a cosine low enough to drop lookalikes too
+NO_BOXES = np.zeros((0, 4), np.float32)
+
+
+class Source(NamedTuple):
+    path: Path
+    box: Box | None = None
+    tight: bool = False
+    closed: float = math.nan
+    masked: float = 0.0
+
+
+def mask_box_faces(data: Path) -> Iterator[Source]:
+    for path, corners, classes in datasets.mask_boxes_training(data):
+        for (left, top, right, bottom), name in zip(corners.tolist(), classes, strict=True):
+            if bottom - top >= 26 and name != "mascarilla_mal_puesta":
+                yield Source(path, Box(left, top, right - left, bottom - top), masked=name == "con_mascarilla")
+
+
+def yawns_of_strangers(data: Path, clips: Path) -> Iterator[Source]:
+    """YawDD's stills, without the people who are in the evaluation clips."""
+    boxes, identities = BoxTeacher(data, 0.5), IdentityTeacher(data)
+
+    def largest_face(image: MatLike) -> tuple[Box, NDArray[np.float32]] | None:
+        row = max(boxes.faces(image, 192), key=lambda row: row[3], default=None)
+        return None if row is None else (Box(*row[:4].tolist()), identities.embedding(image, row[4:14].reshape(5, 2)))
+
+    evaluated = []
+    for clip in sorted(clips.glob("*.mp4")):
+        capture = cv2.VideoCapture(str(clip))
+        for index in range(int(capture.get(cv2.CAP_PROP_FRAME_COUNT))):
+            read, frame = capture.read()
+            if read and index % 20 == 0 and (face := largest_face(frame)):
+                evaluated.append(face[1])
+    for path in pictures(data / "yawn-stills"):
+        face = largest_face(np.asarray(cv2.imread(str(path))))
+        if face and (np.array(evaluated) @ face[1]).max() < MAYBE_SAME_PERSON:
+            yield Source(path, face[0])
+
+
+def portrait_sets(data: Path, lists: Path) -> dict[str, Callable[[], Iterable[Source]]]:
+    return {
+        "aflw": lambda: map(Source, datasets.aflw_training(data, lists)),
+        "300w-lp": lambda: map(Source, pictures(data / "300w-lp")),
+        "genki": lambda: map(Source, pictures(data / "genki")),
+        "scut": lambda: map(Source, pictures(data / "scut")),
+        "vlog-faces": lambda: map(Source, pictures(data / "vlog-faces")),
+        "utkface": lambda: (Source(path, tight=True) for path in datasets.utkface(data, training=True)[::2]),
+        "closed-eyes": lambda: (Source(p, tight=True, closed=1) for p in datasets.closed_eyes(data, training=True)),
+        "mask-crops": lambda: (Source(p, tight=True, masked=1) for p in pictures(data / "mask-crops/with_mask")),
+        "mask-faces": lambda: mask_box_faces(data),
+        "yawn-stills": lambda: yawns_of_strangers(data, lists / "clips/yawns"),
+    }
+
+
+class PortraitLabeller:
+    def __init__(self, data: Path) -> None:
+        self._boxes, self._pose, self._mesh = BoxTeacher(data, 0.5), PoseTeacher(data), MeshTeacher()
+
+    def label(self, source: Source) -> tuple[NDArray[np.void], NDArray[np.void]] | None:
+        image = cv2.imread(str(source.path))
+        if image is None:
+            return None
+        if source.tight:
+            border = max(image.shape) // 4
+            image = cv2.copyMakeBorder(image, border, border, border, border, cv2.BORDER_REPLICATE)
+        box = source.box
+        if box is None:
+            middle = (image.shape[1] / 2, image.shape[0] / 2)
+            found = [Box(*row[:4].tolist()) for row in self._boxes.faces(image, 128)]
+            box = min(found, key=lambda box: math.dist(box.centre, middle), default=None)
+            if box is None or math.dist(box.centre, middle) > 0.6 * box.size:
+                return None
+        scale = PORTRAIT_FACE_PIXELS / box.size
+        square = cut_square(image, box.centre, PORTRAIT_PIXELS / scale, PORTRAIT_PIXELS)
+        grey = cv2.cvtColor(square, cv2.COLOR_BGR2GRAY)
+        inner = Box.around(PORTRAIT_PIXELS / 2, PORTRAIT_PIXELS / 2, box.width * scale, box.height * scale)
+
+        if source.path.with_suffix(".mat").exists():
+            rotation, disagreement = datasets.rotation_matrix(*datasets.pose_label(source.path)), 0.0
+        else:
+            rotation, disagreement = self._pose.rotation(grey, inner)
+        mesh = None
+        if not source.masked and abs(euler_degrees(rotation.tolist())[0]) < MESH_MAX_YAW:
+            mesh = self._mesh.points(square)
+        if mesh is not None and math.dist(mesh[:, :2].mean(axis=0), inner.centre) > 0.25 * inner.size:
+            mesh = None  # a neighbour's face
+        labels = (
+            rotation if disagreement < MAX_POSE_DISAGREEMENT else math.nan,
+            math.nan if mesh is None else mesh,
+            source.closed,
+            source.masked,
+        )
+        small = cv2.resize(square, (COLOUR_PIXELS, COLOUR_PIXELS), interpolation=cv2.INTER_AREA)
+        portrait = np.array((source.path.name, grey, inner[2:], box.size, *labels), PORTRAIT)
+        return portrait, np.array((small, labels[0]), COLOUR_PORTRAIT)
+
+
+def scene_sets(data: Path) -> dict[str, Callable[[], Iterable[tuple[Path, datasets.Boxes | None]]]]:
+    return {
+        "wider": lambda: datasets.wider_training(data),
+        "mask-boxes": lambda: ((path, boxes) for path, boxes, _ in datasets.mask_boxes_training(data)),
+        "rooms": lambda: ((path, None) for path in datasets.rooms(data, training=True)),
+        "news-photos": lambda: ((path, None) for path in pictures(data / "news-photos")),
+        "scenes": lambda: ((path, None) for path in pictures(data / "scenes")[::2]),
+        "objects": lambda: ((path, None) for path in pictures(data / "objects")),
+    }
+
+
+def label_scene(path: Path, boxes: datasets.Boxes | None, teacher: BoxTeacher) -> Scene:
+    image = cv2.imread(str(path))
+    assert image is not None, path
+    if boxes is not None:
+        return Scene(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), boxes, NO_BOXES)
+    scale = min(1.0, 512 / max(image.shape))
+    image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    rows = teacher.faces(image, min(384, max(image.shape)))
+    corners = np.hstack([rows[:, :2], rows[:, :2] + rows[:, 2:4]])
+    sure = rows[:, -1] >= SURE_FACE
+    return Scene(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), corners[sure], corners[~sure])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the folder of public sets")
+    parser.add_argument(
+        "--lists", type=Path, required=True, help="the folder with aflw-not-for-training.txt and clips/"
+    )
+    parser.add_argument("sets", nargs="*", help="default: all")
+    args = parser.parse_args()
+    cv2.setNumThreads(1)
+    prepared = args.data / "prepared"
+    (prepared / "colour").mkdir(parents=True, exist_ok=True)
+    portraits, scenes = portrait_sets(args.data, args.lists), scene_sets(args.data)
+    labeller, teacher = PortraitLabeller(args.data), BoxTeacher(args.data, 0.4)
+    for name in args.sets or [*portraits, *scenes]:
+        if any(prepared.glob(f"{name}.*")):
+            continue
+        if name in portraits:
+            records, coloured = zip(*filter(None, map(labeller.label, portraits[name]())), strict=True)
+            if name in COLOUR_SETS:
+                np.save(prepared / "colour" / f"{name}.npy", np.stack(coloured))
+            np.save(prepared / f"{name}.npy", np.stack(records))
+            print(f"{name}: {len(records)} faces", flush=True)
+        else:
+            labelled = [label_scene(path, boxes, teacher) for path, boxes in scenes[name]()]
+            (prepared / f"{name}.pickle").write_bytes(pickle.dumps(labelled))
+            print(f"{name}: {len(labelled)} pictures", flush=True)
+
+
+if __name__ == "__main__":
+    main()

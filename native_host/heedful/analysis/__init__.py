@@ -1,0 +1,1 @@
+"""`heedful analyze` and `heedful faces`: the pipeline on files, for research."""

@@ -1,0 +1,158 @@
+"""The `heedful` command. Each subcommand imports what it needs, so that `--help` answers at once."""
+
+import argparse
+import math
+import os
+import signal
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+
+from .errors import HeedfulError, explain
+from .geometry import MAX_IMAGE_PIXELS, POSE_METHODS
+
+
+def _until_stopped(work: Coroutine[None, None, None]) -> None:
+    """Ctrl+C and SIGTERM both end the work tidily."""
+    import asyncio
+    import contextlib
+
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell ignores it for background jobs
+    with contextlib.suppress(KeyboardInterrupt):
+        asyncio.run(work)
+
+
+def demo(args: Namespace) -> None:
+    from .demo import show
+
+    _until_stopped(show.run(args.video, args.browser, args.headless, args.seconds))
+
+
+def install(_: Namespace) -> None:
+    from .assets import asset_folder
+    from .messaging import registration
+
+    for browser in registration.BROWSERS:
+        print(f"Registered with {browser.name}: {registration.register(browser)}")
+    print(f"\nNow add the extension to your browser, from this folder:\n  {asset_folder('extension')}")
+    print("  Chrome, Chromium, Edge: chrome://extensions, Developer mode, Load unpacked")
+    print("  Firefox: about:debugging, This Firefox, Load Temporary Add-on, manifest.json")
+
+
+def uninstall(_: Namespace) -> None:
+    from .messaging import registration
+    from .reporting.store import data_folder
+
+    removed = [browser.name for browser in registration.BROWSERS if registration.unregister(browser)]
+    print(f"Removed from {', '.join(removed)}." if removed else "Heedful was not registered with any browser.")
+    if data_folder().exists():
+        print(f"Your courses and keys are still in {data_folder()}. Delete that folder to erase them.")
+
+
+def doctor(_: Namespace) -> int:
+    from .messaging import doctor
+
+    return doctor.run()
+
+
+def analyze(args: Namespace) -> None:
+    from .analysis import analyze
+
+    analyze.run(args.video, args.json, args.csv, args.report, args.overlay, args.preset, args.pose, args.models)
+
+
+def faces(args: Namespace) -> int:
+    from .analysis import faces
+
+    return faces.run(args.images, args.json, args.draw, args.models)
+
+
+def site_serve(args: Namespace) -> None:
+    from heedful_site import server
+
+    _until_stopped(server.serve(args.database, args.host, args.port, args.public_url))
+
+
+def site_invite(args: Namespace) -> None:
+    from heedful_site import server
+
+    _until_stopped(server.invite(args.database, args.email, args.public_url or "http://127.0.0.1:8000"))
+
+
+def positive_seconds(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError("must be a number above 0")
+    return float(text)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="heedful", description="How an online class is following a lecture.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(
+        group: "argparse._SubParsersAction[argparse.ArgumentParser]", run: Callable[[Namespace], int | None], text: str
+    ) -> argparse.ArgumentParser:
+        command = group.add_parser(run.__name__.removeprefix("site_"), help=text, description=text)
+        command.set_defaults(run=run)
+        return command
+
+    showing = add(commands, demo, "run a lecture on this computer: site, browser, extension and host")
+    showing.add_argument("--video", type=Path, metavar="FILE", help="play this in place of the camera")
+    showing.add_argument("--browser", choices=("chromium", "firefox"))
+    showing.add_argument("--headless", action="store_true", help="show no window")
+    showing.add_argument("--seconds", type=positive_seconds, metavar="N", help="stop after this long")
+
+    add(commands, install, "register the host with your browsers")
+    add(commands, uninstall, "remove the host from your browsers")
+    add(commands, doctor, "check the installation and name any fix")
+
+    analysing = add(commands, analyze, "measure attention and fatigue in a video of one person")
+    analysing.add_argument("video", type=Path, metavar="VIDEO")
+    analysing.add_argument("--csv", type=Path, metavar="FILE", help="write a row for each frame")
+    analysing.add_argument("--report", type=Path, metavar="FILE.html", help="write a page of curves and events")
+    analysing.add_argument(
+        "--overlay", type=Path, metavar="FILE.mp4", help="write the video with what was seen drawn on it"
+    )
+    analysing.add_argument(
+        "--preset", choices=("default", "paper"), default="default", help="paper: the published rules"
+    )
+    analysing.add_argument("--pose", choices=POSE_METHODS, default="network", help="db_net, pnp: the papers' methods")
+    finding = add(commands, faces, "find the faces in pictures")
+    finding.add_argument("images", type=Path, nargs="+", metavar="IMAGE")
+    finding.add_argument("--draw", type=Path, metavar="DIR", help="write each picture there, with its faces drawn")
+    for command in (analysing, finding):
+        command.add_argument("--json", action="store_true", help="print JSON")
+        command.add_argument("--models", type=Path, metavar="DIR", help="use the ONNX files in this folder")
+
+    site = commands.add_parser("site", help="run the course site").add_subparsers(required=True, metavar="COMMAND")
+    serving = add(site, site_serve, "serve the course site")
+    serving.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+    serving.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+    inviting = add(site, site_invite, "print a link that makes a teacher's account, or resets its password")
+    inviting.add_argument("email", metavar="EMAIL")
+    for command in (serving, inviting):
+        command.add_argument(
+            "--database", metavar="URL", default="sqlite:///heedful-site.sqlite3", help="default: %(default)s"
+        )
+        command.add_argument("--public-url", metavar="URL", default="", help="the site's HTTPS address, behind a proxy")
+    return parser
+
+
+def main() -> int:
+    args = build_parser().parse_args()
+    # OpenCV reads these once, as it loads. We report its failures in our own words.
+    quiet = {
+        "OPENCV_LOG_LEVEL": "OFF",
+        "OPENCV_FFMPEG_LOGLEVEL": "-8",
+        "OPENCV_IO_MAX_IMAGE_PIXELS": str(MAX_IMAGE_PIXELS),
+    }
+    os.environ.update(quiet | os.environ)
+    try:
+        return int(args.run(args) or 0)
+    except (HeedfulError, OSError) as error:
+        print(f"heedful: {explain(error)}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

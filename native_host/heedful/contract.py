@@ -1,0 +1,85 @@
+"""Everything that passes between a student's computer and the course site. See docs/privacy.md."""
+
+import math
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from msgspec import Meta, Struct
+from msgspec.structs import astuple
+
+WINDOW_SECONDS = 10
+MAX_LECTURE_SECONDS = 6 * 3600
+MAX_NAME_LENGTH = 100
+SIGNATURE_HEADER = "Heedful-Signature"  # base64 of the Ed25519 signature of the request's body
+
+Sharing = Literal["class_totals", "by_student"]
+Id = Annotated[str, Meta(pattern=r"\A[\w-]{1,64}\Z")]
+Seconds = Annotated[float, Meta(ge=0, le=WINDOW_SECONDS)]
+
+
+class Closed(Struct, frozen=True, forbid_unknown_fields=True):
+    """A message from the student's side, which has no room for anything else."""
+
+
+class StateSeconds(Closed, frozen=True):
+    attentive: Seconds = 0
+    distracted: Seconds = 0
+    drowsy: Seconds = 0
+    nobody: Seconds = 0
+    several: Seconds = 0
+    unknown: Seconds = 0
+
+    def __post_init__(self) -> None:
+        if math.fsum(astuple(self)) > WINDOW_SECONDS + 0.5:  # each is rounded
+            raise ValueError(f"the states add up to more than {WINDOW_SECONDS} seconds")
+
+
+class Summary(Closed, frozen=True):
+    lecture: Id
+    sequence: Annotated[int, Meta(ge=0, le=MAX_LECTURE_SECONDS // WINDOW_SECONDS)]  # windows since the lecture began
+    start: int  # Unix time, by the site's clock
+    score: Annotated[int, Meta(ge=0, le=100)] | None
+    seconds: StateSeconds
+    fatigue_alert: bool
+    identity: Literal["verified", "not_verified", "unknown"]
+    lost: bool
+
+
+class Joining(Closed, frozen=True):
+    name: Annotated[str, Meta(max_length=MAX_NAME_LENGTH, pattern=r"\S")]
+    public_key: Annotated[bytes, Meta(min_length=32, max_length=32)]
+    sharing: Sharing  # the level that the student agreed to
+
+
+class Joined(Struct):
+    student: Id
+
+
+class Lecture(Struct, frozen=True):
+    id: Id
+    started: int
+    meeting: str
+
+
+class CourseStatus(Struct):
+    name: str
+    sharing: Sharing
+    meeting: str
+    lecture: Lecture | None
+    now: float
+
+
+class Refusal(Struct):
+    code: str
+    message: str
+
+
+def is_secure(address: str) -> bool:
+    """HTTPS, or plain HTTP that stays on this computer."""
+    try:
+        parts = urlsplit(address)
+        if not parts.hostname or parts.port == 0 or "@" in parts.netloc or "\\" in parts.netloc:
+            return False
+    except ValueError:
+        return False
+    return parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in {"localhost", "127.0.0.1", "::1"})

@@ -1,0 +1,77 @@
+"""A real course site and a small meeting page on loopback, with one by-student course."""
+
+import contextlib
+import secrets
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import NamedTuple
+
+from aiohttp import web
+from yarl import URL
+
+from heedful.reporting.site_client import SiteClient
+from heedful.reporting.store import Store
+from heedful_site.app import create_app
+from heedful_site.server import serving
+from heedful_site.storage import accounts, courses
+from heedful_site.storage.database import Database
+from heedful_site.web.sign_in import signed_in
+
+MEETING_FILES = Path(__file__).with_name("meeting")
+
+
+class Classroom(NamedTuple):
+    folder: Path
+    database: Database
+    course: courses.Course
+    site: str
+    teacher_link: str  # signs in, and shows the live lecture
+
+    @property
+    def join_link(self) -> str:
+        return f"{self.site}/join/{self.course.code}"
+
+    @property
+    def meeting_origin(self) -> str:
+        return str(URL(self.course.meeting).origin())
+
+    async def enrol(self, name: str) -> None:
+        """Join the course as the student whose host keeps its data in this folder."""
+        async with contextlib.aclosing(SiteClient()) as client:
+            with contextlib.closing(Store(self.folder)) as store:
+                store.add_course(await client.join(self.join_link, name, self.course.sharing))
+
+    async def start_lecture(self) -> courses.Lecture:
+        return await self.database.run(courses.start_lecture, self.course, self.course.meeting)
+
+
+def meeting_app(folder: Path) -> web.Application:
+    files = {"/room/{name}": MEETING_FILES / "index.html", "/camera.webm": folder / "camera.webm"}
+
+    async def send_file(request: web.Request) -> web.FileResponse:
+        return web.FileResponse(files.get(request.path, files["/room/{name}"]))
+
+    app = web.Application()
+    app.add_routes([*(web.get(path, send_file) for path in files), web.static("/meeting", MEETING_FILES)])
+    return app
+
+
+@contextlib.asynccontextmanager
+async def open_classroom(folder: Path) -> AsyncIterator[Classroom]:
+    with contextlib.closing(Database(str(folder / "site.sqlite3"))) as database:
+        async with serving(meeting_app(folder)) as meetings:
+            teacher = await database.run(accounts.save_teacher, "teacher@example.org", "no password")
+            course = await database.run(
+                courses.create_course, teacher, "Demo course", "by_student", f"{meetings}/room/demo"
+            )
+
+            async def enter(request: web.Request) -> web.Response:
+                lecture = await database.run(courses.live_lecture, course)
+                return await signed_in(
+                    request, teacher, f"/courses/{course.id}" + (f"/lectures/{lecture.id}" if lecture else "")
+                )
+
+            app, secret = create_app(database), f"/demo/{secrets.token_urlsafe(16)}"
+            app.router.add_get(secret, enter)
+            async with serving(app) as site:
+                yield Classroom(folder, database, course, site, site + secret)

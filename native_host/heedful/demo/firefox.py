@@ -1,0 +1,112 @@
+"""Firefox, through WebDriver BiDi."""
+
+import base64
+import contextlib
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from cv2.typing import MatLike
+
+from heedful.analysis.media import write_video
+from heedful.assets import asset_folder
+from heedful.errors import HeedfulError
+from heedful.messaging import registration
+
+from .browser import Browser, Window
+from .footage import FPS
+
+EXTENSION_UUID = "0b0e3c52-6f3d-4f0a-9d55-7c1f6a1d2e48"  # Firefox would pick one at random
+PREFERENCES = {
+    "remote.prefs.recommended": False,  # they would switch off the throttling of hidden tabs
+    "extensions.webextensions.uuids": json.dumps({registration.extension_id(firefox=True): EXTENSION_UUID}),
+    "media.autoplay.default": 0,
+    "app.normandy.enabled": False,
+    "browser.aboutwelcome.enabled": False,
+    "browser.newtabpage.enabled": False,
+    "browser.preonboarding.enabled": False,
+    "browser.shell.checkDefaultBrowser": False,
+    "browser.startup.homepage_override.mstone": "ignore",
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "termsofuse.bypassNotification": True,
+}
+
+
+class Firefox(Browser):
+    programs = (
+        "firefox-esr",
+        "firefox",
+        "/Applications/Firefox.app/Contents/MacOS/firefox",
+        "Mozilla Firefox/firefox.exe",
+    )
+    popup_url = f"moz-extension://{EXTENSION_UUID}/popup/popup.html"
+
+    def use_footage(self, frames: Iterator[MatLike]) -> None:
+        self._camera = self._folder / "camera.webm"
+        write_video(self._camera, "VP80", FPS, frames)
+
+    def _prepare(self, cleanup: contextlib.AsyncExitStack) -> list[str]:
+        lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in PREFERENCES.items())
+        (self._profile / "user.js").write_text("".join(lines))
+        if sys.platform == "linux":  # hosts are looked up under the home folder
+            registration.write_manifest(self._folder / ".mozilla/native-messaging-hosts", firefox=True)
+            self._environment.setdefault("XAUTHORITY", str(Path.home() / ".Xauthority"))
+            self._environment |= {"HOME": str(self._folder), "XDG_CONFIG_HOME": str(self._folder / ".config")}
+        else:
+            self._register_for_now(registration.FIREFOX, cleanup)
+        arguments = ["--no-remote", "--profile", str(self._profile), "--remote-debugging-port", "0", "about:blank"]
+        return ["--headless", *arguments] if self._headless else arguments
+
+    def _remote_address(self) -> str:
+        server = json.loads((self._profile / "WebDriverBiDiServer.json").read_bytes())
+        return f"ws://{server['ws_host']}:{server['ws_port']}/session"
+
+    async def _set_up(self) -> None:
+        await self.remote.call("session.new", capabilities={})
+        self._blank: str | None = (await self.remote.call("browsingContext.getTree"))["contexts"][0]["context"]
+        if self._camera:
+            script = Path(__file__).with_name("firefox-camera.js").read_text()
+            await self.remote.call("script.addPreloadScript", functionDeclaration=f"() => {{{script}}}")
+        if self._extension:
+            await self.remote.call(
+                "webExtension.install", extensionData={"type": "path", "path": str(asset_folder("extension"))}
+            )
+
+    async def _quit(self) -> None:
+        await self.remote.call("browser.close")
+
+    async def allow_camera(self, origin: str) -> None:
+        await self.remote.call(
+            "permissions.setPermission", descriptor={"name": "camera"}, state="granted", origin=origin
+        )
+
+    async def open(self, url: str, window: Window | None = None) -> str:
+        page, self._blank = self._blank, None
+        page = page or str(
+            (await self.remote.call("browsingContext.create", type="window" if window else "tab"))["context"]
+        )
+        if window:
+            (tree,) = (await self.remote.call("browsingContext.getTree", root=page))["contexts"]
+            place = dict(zip(("x", "y", "width", "height"), window, strict=True))
+            with contextlib.suppress(HeedfulError):  # Wayland does not let a window place itself
+                await self.remote.call(
+                    "browser.setClientWindowState", clientWindow=tree["clientWindow"], state="normal", **place
+                )
+        await self.remote.call("browsingContext.navigate", context=page, url=url, wait="complete")
+        return page
+
+    async def evaluate(self, page: str, expression: str) -> Any:
+        as_json = f"(async () => JSON.stringify(await ({expression}) ?? null))()"
+        reply = await self.remote.call(
+            "script.evaluate", expression=as_json, target={"context": page}, awaitPromise=True
+        )
+        if reply["type"] == "exception":
+            raise HeedfulError(f"The page's script failed: {reply['exceptionDetails']['text']}")
+        return json.loads(reply["result"]["value"])
+
+    async def screenshot(self, page: str) -> bytes:
+        return base64.b64decode((await self.remote.call("browsingContext.captureScreenshot", context=page))["data"])

@@ -1,0 +1,43 @@
+"""A stand-in for the browser: answers a real host's requests from footage."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+
+from cv2.typing import MatLike
+
+from heedful.errors import HeedfulError
+from heedful.messaging import messages
+from heedful.messaging.client import HostClient
+from heedful.vision.views import View, cut
+
+from .footage import FPS
+
+
+async def play(
+    host: HostClient,
+    meeting: str,
+    footage: Callable[[], Iterator[MatLike]],
+    on_status: Callable[[messages.Status], None],
+) -> None:
+    """Plays the footage in real time, over and over, until cancelled."""
+
+    def looped() -> Iterator[MatLike]:
+        while True:
+            yield from footage()
+
+    frames = looped()
+    frame, played, started = next(frames), 0, time.monotonic()
+    host.send(messages.Cameras([messages.Page(0, meeting)]))
+    while True:
+        match await host.receive():
+            case messages.Look(request, _, views):
+                for _ in range(int((time.monotonic() - started) * FPS) - played):
+                    frame, played = next(frames), played + 1
+                pixels = [cut(frame, View(*view)).tobytes() for view in views]
+                host.send(messages.Pixels(request, frame.shape[1], frame.shape[0], pixels))
+                await asyncio.sleep(0)
+            case messages.Status() as status:
+                on_status(status)
+            case messages.Error(_, message):
+                raise HeedfulError(message)

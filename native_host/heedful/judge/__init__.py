@@ -1,0 +1,5 @@
+"""Measurements to states and events. Pure: no clock, no model and no I/O."""
+
+from .judge import Judge
+
+__all__ = ["Judge"]

@@ -1,0 +1,93 @@
+"""Puts the signals together into one reading a frame."""
+
+import math
+from collections.abc import Sequence
+
+from heedful.measurements import Event, Face, Observation, Reading, State
+
+from .attention import Attention, Direction
+from .baseline import Baseline
+from .eyes import Eyes
+from .fatigue import Fatigue
+from .head import Head
+from .mouth import Mouth
+from .settings import Settings
+from .timing import Spell
+
+MAX_SECOND_SCREENS = 2  # marking more would leave nowhere that is away
+
+
+class Judge:
+    def __init__(self, settings: Settings, second_screens: Sequence[Direction] = ()) -> None:
+        self.second_screens = list(second_screens)
+        self._settings = settings
+        self._baseline = Baseline(settings)
+        self._attention, self._eyes = Attention(settings, self._baseline), Eyes(settings, self._baseline)
+        self._mouth, self._head, self._fatigue = Mouth(settings), Head(settings), Fatigue(settings)
+        self._company, self._facing_screen = Spell(), False
+        self._now = self._face_at = -math.inf
+        self._last = Reading("unknown", None)
+
+    def step(self, now: float, seen: Observation) -> Reading:
+        duration, events = now - self._now, []
+        if duration > self._settings.max_gap:
+            duration, events = 0, self._interrupt()
+        if seen.blind or seen.face is None:
+            events += self._interrupt()
+            self._last = self._without_face(now, seen.blind)._replace(events=tuple(events))
+        else:
+            if now - self._face_at > self._settings.forget_after_absence or seen.camera_moved:
+                self._baseline.forget()
+            self._face_at = now
+            self._last = self._with_face(now, duration, seen.face, seen.others, events)
+        self._now = now
+        return self._last
+
+    def mark_second_screen(self) -> Direction | None:
+        face = self._last.face
+        if face is None:
+            return None
+        self.second_screens = [*self.second_screens, (face.yaw, face.pitch)][-MAX_SECOND_SCREENS:]
+        return self.second_screens[-1]
+
+    def finish(self) -> tuple[Event, ...]:
+        return tuple(self._interrupt())
+
+    def _interrupt(self) -> list[Event]:
+        """End what was going on, at the last moment that it was seen."""
+        now = self._now
+        events = self._eyes.interrupt(now) + self._mouth.interrupt(now) + self._head.interrupt(now)
+        self._fatigue.count(events)
+        return events
+
+    def _without_face(self, now: float, blind: bool) -> Reading:
+        if not blind and now - self._face_at < self._settings.lost_grace:
+            return Reading(self._last.state, self._last.score)
+        self._attention.interrupt(now)
+        self._company.stop(now)
+        return Reading("unknown" if blind else "nobody", None)
+
+    def _with_face(self, now: float, duration: float, face: Face, others: int, events: list[Event]) -> Reading:
+        settings = self._settings
+        self._baseline.learn(now, face, self._facing_screen)
+        gaze = self._attention.step(now, duration, face, self.second_screens)
+        self._facing_screen = gaze.facing_screen
+        ended = (
+            self._eyes.step(now, face, gaze.down)
+            + self._mouth.step(now, face)
+            + self._head.step(now, face, gaze.turned)
+        )
+        self._fatigue.count(ended)
+        closed_for = self._eyes.closed_for(now)
+        tired = self._fatigue.tired(now, closed_for, self._head.tilted.length(now))
+        alert = tired or (settings.published_rules and self._fatigue.sight_strayed(now, self._head.turned.length(now)))
+        self._company.step(now, others > 0)
+
+        state: State
+        if tired or (closed_for >= settings.drowsy_after and not settings.published_rules):
+            state = "drowsy"
+        elif others and self._company.length(now) >= settings.several_after:
+            state = "several"
+        else:
+            state = "distracted" if gaze.score < settings.distracted_below else "attentive"
+        return Reading(state, gaze.score, face, (*events, *ended), 1 + others, self._eyes.shut, alert)

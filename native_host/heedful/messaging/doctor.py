@@ -1,0 +1,61 @@
+"""`heedful doctor`: tries each link from the browser to the networks, and names the fix."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from heedful.errors import HeedfulError
+from heedful.reporting.store import data_folder
+
+from . import messages, registration
+from .client import running_host
+
+HOST_SECONDS = 20
+
+
+def check_models() -> str:
+    import numpy as np
+
+    from heedful.monitor import Monitor
+
+    Monitor().update(np.zeros((48, 64, 3), np.uint8), 0)
+    return "both networks load"
+
+
+def check_registration(browser: registration.Browser) -> str:
+    path = registration.manifest_path(browser)
+    try:
+        program = json.loads(path.read_bytes())["path"]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise HeedfulError(f"{path} is missing or damaged. Run: heedful install") from error
+    if Path(program) != registration.host_program():
+        raise HeedfulError(f"it would start {program}, which is not this Heedful. Run: heedful install")
+    return str(path)
+
+
+async def round_trip() -> str:
+    program, echo = registration.host_program(), messages.Echo("doctor")
+    try:
+        async with running_host(program, data_folder()) as host, asyncio.timeout(HOST_SECONDS):
+            host.send(echo)
+            while (reply := await host.receive()) != echo:
+                if isinstance(reply, messages.Error):
+                    raise HeedfulError(reply.message)
+    except OSError as error:
+        raise HeedfulError(f"{program} did not answer ({error!r}). Install Heedful again.") from error
+    return f"{program} starts and answers"
+
+
+def run() -> int:
+    checks: dict[str, Callable[[], str]] = {"Models": check_models, "Host": lambda: asyncio.run(round_trip())}
+    checks |= {browser.name: partial(check_registration, browser) for browser in registration.BROWSERS}
+    failed = False
+    for name, check in checks.items():
+        try:
+            print(f"ok    {name}: {check()}")
+        except HeedfulError as error:
+            print(f"FAIL  {name}: {error}")
+            failed = True
+    return failed

@@ -1,0 +1,96 @@
+"""The only code on the student's side that uses the network."""
+
+import base64
+import re
+from typing import TypeVar
+
+import aiohttp
+import msgspec
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from heedful import contract
+from heedful.contract import CourseStatus, Joined, Joining, Refusal, Sharing
+from heedful.errors import HeedfulError
+
+from .store import Course, Letter, Store
+
+Reply = TypeVar("Reply")
+
+JOIN_LINK = re.compile(r"(?P<site>[^\s?#]+)/join/(?P<code>[\w-]{1,64})/?(?:[?#]\S*)?", re.ASCII)
+MAX_REPLY_BYTES = 64 * 1024
+TIMEOUT = aiohttp.ClientTimeout(total=10)
+FINAL_REFUSALS = {"malformed", "forged", "outside_lecture"}  # sending again cannot help
+
+
+class SiteError(HeedfulError):
+    def __init__(self, message: str, code: str = "unreachable") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def parse_join_link(link: str) -> tuple[str, str]:
+    """The site's address and the course's code."""
+    match = JOIN_LINK.fullmatch(link.strip())
+    if not match:
+        raise HeedfulError("That is not a join link. It should look like https://example.edu/join/abc123.")
+    if not contract.is_secure(match["site"]):
+        raise HeedfulError("That join link does not start with https://, so Heedful will not use it.")
+    return match["site"], match["code"]
+
+
+class SiteClient:
+    def __init__(self) -> None:
+        self._http = aiohttp.ClientSession(
+            timeout=TIMEOUT, cookie_jar=aiohttp.DummyCookieJar(), headers={"User-Agent": "Heedful"}
+        )
+
+    async def aclose(self) -> None:
+        await self._http.close()
+
+    async def status(self, site: str, code: str) -> CourseStatus:
+        return await self._request(site, f"courses/{code}", CourseStatus)
+
+    async def join(self, link: str, name: str, agreed: Sharing) -> Course:
+        site, code = parse_join_link(link)
+        status, key = await self.status(site, code), Ed25519PrivateKey.generate()
+        body = msgspec.json.encode(Joining(name.strip(), key.public_key().public_bytes_raw(), agreed))
+        joined = await self._request(site, f"courses/{code}/students", Joined, body)
+        return Course(joined.student, site, code, status.name, agreed, status.meeting, key.private_bytes_raw())
+
+    async def deliver(self, store: Store, course: Course) -> None:
+        """Empty a course's outbox, oldest first. What cannot be sent now stays there."""
+        while letter := store.next_letter(course):
+            store.settle(letter, await self._send(course, letter))
+
+    async def _send(self, course: Course, letter: Letter) -> str:
+        signature = {contract.SIGNATURE_HEADER: base64.b64encode(letter.signature).decode()}
+        try:
+            await self._request(course.site, f"students/{course.student}/summaries", dict, letter.body, signature)
+        except SiteError as error:
+            if error.code in FINAL_REFUSALS:
+                return f"refused: {error}"
+            if error.code != "repeated":
+                raise
+        return "confirmed"
+
+    async def _request(
+        self, site: str, path: str, reply: type[Reply], body: bytes | None = None, headers: dict[str, str] | None = None
+    ) -> Reply:
+        method, content = "POST" if body else "GET", b""
+        headers = {"Content-Type": "application/json", **(headers or {})} if body else None
+        try:
+            # A redirect could lead off HTTPS, or to a site that the student never agreed to.
+            request = self._http.request(
+                method, f"{site}/api/{path}", data=body, headers=headers, allow_redirects=False
+            )
+            async with request as response:
+                while len(content) <= MAX_REPLY_BYTES and (chunk := await response.content.readany()):
+                    content += chunk
+            if response.status < 300:
+                return msgspec.json.decode(content, type=reply)
+            refusal = msgspec.json.decode(content, type=Refusal)
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise SiteError(f"{site} cannot be reached: {str(error) or 'it did not answer in time'}.") from error
+        except (ValueError, RecursionError) as error:
+            raise SiteError(f"{site} did not answer as a Heedful course site does.") from error
+        raise SiteError(refusal.message, refusal.code)

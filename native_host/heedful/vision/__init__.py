@@ -1,0 +1,1 @@
+"""Pixels to measurements: one file a network, and the tracker that schedules them."""

@@ -1,0 +1,45 @@
+"""Signs that the camera, not the student, is the reason for what the networks see."""
+
+import cv2
+import numpy as np
+from cv2.typing import MatLike
+
+THUMBNAIL = (32, 24)
+DARK_BRIGHTEST = 28  # grey levels; a lit room dimmed to a quarter is brighter somewhere
+DARK_MEAN = 14
+COVERED_DETAIL = 2.5  # mean Laplacian at 16x12; a finger or a shutter leaves a smooth wash
+MOVED_LIKENESS = 0.5
+MOVED_CONTRAST = 6  # a bare wall says nothing about movement
+
+
+def thumbnail(scene: MatLike) -> MatLike:
+    return cv2.resize(scene, THUMBNAIL, interpolation=cv2.INTER_AREA)
+
+
+def dark_or_covered(small: MatLike) -> bool:
+    halved = cv2.resize(small.astype(np.float32), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    detail = abs(cv2.Laplacian(halved, -1)[1:-1, 1:-1]).mean()
+    return bool(small.max() < DARK_BRIGHTEST or small.mean() < DARK_MEAN or detail < COVERED_DETAIL)
+
+
+def moved(before: MatLike, after: MatLike) -> bool:
+    """Whether the room changed on both sides of the student."""
+    for side in (np.s_[:16, :6], np.s_[:16, -6:]):
+        if cv2.matchTemplate(before[side], after[side], cv2.TM_CCOEFF_NORMED)[0, 0] > MOVED_LIKENESS:
+            return False
+        if max(before[side].std(), after[side].std()) < MOVED_CONTRAST:
+            return False
+    return True
+
+
+class Stillness:
+    """How long a view has been the same, bit for bit. A live sensor never repeats itself for long."""
+
+    def __init__(self) -> None:
+        self._pixels, self._since = b"", 0.0
+
+    def seconds(self, now: float, pixels: MatLike) -> float:
+        content = pixels.tobytes()
+        if content != self._pixels:
+            self._pixels, self._since = content, now
+        return now - self._since

@@ -1,0 +1,139 @@
+"""Follows one student: a small view of the face on every frame, and the scene only now and then."""
+
+import math
+from pathlib import Path
+from typing import Protocol
+
+import cv2
+from cv2.typing import MatLike
+
+from heedful.geometry import Box
+from heedful.measurements import Face, Observation
+
+from . import camera_health
+from .face_network import FaceNetwork
+from .scene_network import Candidate, SceneNetwork
+from .views import View
+
+SCENE_SECONDS = 1.0  # between scene passes, while a face is followed
+SEARCH_SECONDS = 0.25  # between scene passes, while none is
+EAGER_SECONDS = 1.0  # just after a loss, every frame gets one
+RETURN_SECONDS = 3.0  # a face found this soon near the lost one is the student again
+FROZEN_FACE_SECONDS = 2.0  # before eyes frozen shut could read as drowsy
+FROZEN_ROOM_SECONDS = 10.0  # longer, since a denoised or compressed empty room does repeat
+
+CANDIDATE_CONFIDENCE = 0.25
+NEW_FACE_CONFIDENCE = 0.45  # the product of both networks' confidences
+KEPT_FACE_CONFIDENCE = 0.4
+UNSEEN_SCENES = 3  # after this many scene passes miss it, a followed face must be a sure one
+SURE_FACE_CONFIDENCE = 0.95
+MAX_CANDIDATES = 6
+MIN_FACE_SHARE = 0.05  # of the frame's longer side
+VIEW_SLACK = 0.04  # the view stays put within this share of its side, which steadies the measurements
+
+
+class Frame(Protocol):
+    """One moment of the camera: all of it in a file, or only the views asked for from a browser."""
+
+    @property
+    def size(self) -> tuple[int, int]: ...
+
+    def look(self, view: View) -> tuple[MatLike, float] | None:
+        """The view's pixels and the share of the camera's resolution that they were cut from."""
+
+
+class Tracker:
+    def __init__(self, models: Path | None = None) -> None:
+        self._scene_network, self._face_network = SceneNetwork(models), FaceNetwork(models)
+        self._face_stillness, self._room_stillness = camera_health.Stillness(), camera_health.Stillness()
+        self._start((0, 0))
+
+    def _start(self, size: tuple[int, int]) -> None:
+        self._size = size
+        self._view: View | None = None
+        self._last_box: Box | None = None
+        self._thumbnail: MatLike | None = None
+        self._face_at = self._scene_at = -math.inf
+        self._others = self._unseen_scenes = 0
+        self._blind = False
+
+    def wanted(self, seconds: float, size: tuple[int, int]) -> list[View]:
+        """The views that the next `observe` will need."""
+        if size != self._size:
+            self._start(size)
+        views = [self._view] if self._view else []
+        return [*views, View.of_scene(*size)] if self._scene_due(seconds) else views
+
+    def observe(self, seconds: float, frame: Frame) -> Observation:
+        if frame.size != self._size:
+            self._start(frame.size)
+        face, frozen, moved = None, False, False
+        if self._view and (seen := frame.look(self._view)):
+            face = self._face_network.read(self._view, *seen)
+            frozen = self._face_stillness.seconds(seconds, seen[0]) >= FROZEN_FACE_SECONDS
+            needed = SURE_FACE_CONFIDENCE if self._unseen_scenes >= UNSEEN_SCENES else KEPT_FACE_CONFIDENCE
+            if face.confidence < needed or not self._plausible(face.box):
+                face = self._view = None
+        if self._scene_due(seconds) and (seen := frame.look(View.of_scene(*self._size))):
+            moved = self._check_camera(seconds, seen[0])
+            face = self._survey(seconds, frame, seen[0], face)
+        if face is None:
+            return Observation(None, 0, self._blind, moved)
+        self._follow(seconds, face.box)
+        return Observation(face, self._others, frozen, moved)
+
+    def _scene_due(self, seconds: float) -> bool:
+        if self._view:
+            return seconds - self._scene_at >= SCENE_SECONDS
+        return seconds - self._face_at < EAGER_SECONDS or seconds - self._scene_at >= SEARCH_SECONDS
+
+    def _plausible(self, box: Box) -> bool:
+        (x, y), (width, height) = box.centre, self._size
+        return 0 < x < width and 0 < y < height and MIN_FACE_SHARE < box.size / max(width, height) < 1.5
+
+    def _follow(self, seconds: float, box: Box) -> None:
+        self._last_box, self._face_at = box, seconds
+        old, new = self._view, View.of_face(box)
+        if (
+            not old
+            or max(abs(new.x - old.x), abs(new.y - old.y), abs(new.width - old.width)) > VIEW_SLACK * old.width + 1
+        ):
+            self._view = new
+
+    def _check_camera(self, seconds: float, scene: MatLike) -> bool:
+        before, small = self._thumbnail, camera_health.thumbnail(scene)
+        frozen = self._room_stillness.seconds(seconds, scene) >= FROZEN_ROOM_SECONDS
+        self._blind = frozen or camera_health.dark_or_covered(small)
+        self._thumbnail, self._scene_at = small, seconds
+        return before is not None and camera_health.moved(before, small)
+
+    def _survey(self, seconds: float, frame: Frame, scene: MatLike, student: Face | None) -> Face | None:
+        """Count the faces in the scene, and choose the student if none is being followed."""
+        zoom = max(self._size) / max(scene.shape)
+        candidates = self._scene_network.find(scene, CANDIDATE_CONFIDENCE, zoom)
+        if student is None and min(scene.shape) > 1:  # a face that fills the frame is too large at full size
+            halved = cv2.resize(scene, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            candidates += self._scene_network.find(halved, CANDIDATE_CONFIDENCE, 2 * zoom)
+        found = student is None or any(each.box.overlap(student.box) > 0.5 for each in candidates)
+        self._unseen_scenes = 0 if found else self._unseen_scenes + 1
+
+        faces = [student] if student else []
+        for candidate in sorted(candidates, key=lambda each: -each.confidence * each.box.size)[:MAX_CANDIDATES]:
+            if all(candidate.box.overlap(face.box) < 0.5 for face in faces) and (
+                face := self._confirm(frame, candidate)
+            ):
+                faces.append(face)
+        self._others = max(0, len(faces) - 1)
+        if student or not faces:
+            return student
+        if self._last_box and seconds - self._face_at < RETURN_SECONDS:
+            lost_at = self._last_box.centre
+            return min(faces, key=lambda face: math.dist(face.box.centre, lost_at))
+        return max(faces, key=lambda face: face.box.size)
+
+    def _confirm(self, frame: Frame, candidate: Candidate) -> Face | None:
+        view = View.of_face(candidate.box)
+        if not self._plausible(candidate.box) or not (seen := frame.look(view)):
+            return None
+        face = self._face_network.read(view, *seen)
+        return face if face.confidence * candidate.confidence >= NEW_FACE_CONFIDENCE else None

@@ -1,0 +1,63 @@
+"""A view is a rectangle of the camera's frame, in grey, at the size that a network wants."""
+
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from cv2.typing import MatLike
+
+from heedful.geometry import FACE_VIEW_MARGIN, FACE_VIEW_PIXELS, Box
+
+SCENE_VIEW_PIXELS = 256  # on the longer side
+
+
+class View(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+    columns: int
+    rows: int
+
+    @classmethod
+    def of_face(cls, box: Box) -> "View":
+        side = max(2, round(box.size * FACE_VIEW_MARGIN))
+        centre_x, centre_y = box.centre
+        return cls(
+            round(centre_x - side / 2), round(centre_y - side / 2), side, side, FACE_VIEW_PIXELS, FACE_VIEW_PIXELS
+        )
+
+    @classmethod
+    def of_scene(cls, width: int, height: int) -> "View":
+        scale = SCENE_VIEW_PIXELS / max(width, height)
+        return cls(0, 0, width, height, max(1, round(width * scale)), max(1, round(height * scale)))
+
+
+def check_image(image: Any) -> None:
+    if not isinstance(image, np.ndarray):
+        raise TypeError(f"an image must be a NumPy array, not {type(image).__name__}")
+    if image.dtype != np.uint8:
+        raise ValueError(f"an image must hold uint8, not {image.dtype}")
+    if image.size == 0 or image.ndim < 2 or image.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise ValueError(f"an image must be height x width x 3 (BGR), or grey, not {image.shape}")
+
+
+def to_grey(image: MatLike) -> MatLike:
+    return image.reshape(image.shape[:2]) if image.shape[2:] in ((), (1,)) else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+
+
+def cut(image: MatLike, view: View) -> MatLike:
+    """The view's pixels; black where it reaches past the image, as on a browser's canvas."""
+    x, y, width, height, columns, rows = view
+    left, top = max(x, 0), max(y, 0)
+    right, bottom = min(x + width, image.shape[1]), min(y + height, image.shape[0])
+    if right <= left or bottom <= top:
+        return np.zeros((rows, columns), np.uint8)
+    part = image[top:bottom, left:right]
+    if part.shape[:2] != (height, width):
+        part = cv2.copyMakeBorder(
+            to_grey(part), top - y, y + height - bottom, left - x, x + width - right, cv2.BORDER_CONSTANT
+        )
+    if width < 3 * columns:  # whichever order touches fewer pixels
+        return cv2.resize(to_grey(part), (columns, rows))
+    return to_grey(cv2.resize(part, (columns, rows)))

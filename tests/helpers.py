@@ -1,0 +1,55 @@
+import asyncio
+import inspect
+import subprocess
+import sys
+import time
+
+import cv2
+import numpy as np
+
+from heedful.demo import footage
+
+
+def heedful(*arguments, **options):
+    command = [sys.executable, "-m", "heedful", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
+
+
+async def eventually(check, seconds=60):
+    """Waits for a truthy result. The limit is generous: it only ends a failing test."""
+    deadline = time.monotonic() + seconds
+    while True:
+        result = check()
+        if result := await result if inspect.isawaitable(result) else result:
+            return result
+        assert time.monotonic() < deadline, f"still false after {seconds} s: {inspect.getsource(check).strip()}"
+        await asyncio.sleep(0.1)
+
+
+def seated():
+    return next(footage.animate(1))
+
+
+def empty_room():
+    return next(footage.animate(1, away=(0, 1)))
+
+
+def live(picture, seconds, fps=15):
+    """A still, with a sensor's noise."""
+    random = np.random.default_rng(0)
+    grain = [random.integers(0, 4, picture.shape, np.uint8) for _ in range(4)]
+    return [cv2.add(picture, grain[index % 4]) for index in range(round(seconds * fps))]
+
+
+def eyes_shut(picture):
+    """The seated portrait, with each lid drawn down over its eye."""
+    from heedful import find_faces
+    from heedful.geometry import LEFT_EYE, RIGHT_EYE
+
+    points, shut = find_faces(picture)[0].points, picture.copy()
+    for eye in (points[LEFT_EYE], points[RIGHT_EYE]):
+        (x, y), half = eye.mean(axis=0).round().astype(int).tolist(), round(np.ptp(eye[:, 0]) * 0.62)
+        skin = (picture[y + half : y + half + 6, x - 4 : x + 4].mean(axis=(0, 1)) * 0.9).tolist()
+        cv2.ellipse(shut, (x, y - 1), (half, round(half * 0.6)), 0, 0, 360, skin, -1, cv2.LINE_AA)
+        cv2.ellipse(shut, (x, y), (half - 2, half // 4), 0, 0, 180, (45, 50, 70), 2, cv2.LINE_AA)
+    return cv2.GaussianBlur(shut, (3, 3), 0)

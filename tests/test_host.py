@@ -1,0 +1,266 @@
+"""The real host process against the real site, with footage in place of a browser."""
+
+import asyncio
+import contextlib
+import json
+import time
+
+import aiohttp
+import msgspec
+import pytest
+from aiohttp import web
+
+from heedful.contract import Summary
+from heedful.demo import footage, playback
+from heedful.messaging import messages, wire
+from heedful.messaging.client import running_host
+from heedful.messaging.registration import host_program
+from heedful.reporting.store import Store
+from heedful_site.server import serving
+from heedful_site.storage import courses
+from heedful_site.storage.database import sql
+from heedful_site.storage.summaries import stored_summaries
+
+from .helpers import eventually
+
+
+def host_in(room):
+    return running_host(host_program(), room.folder)
+
+
+async def reply_of(host, kind, **fields):
+    async with asyncio.timeout(30):
+        while True:
+            reply = await host.receive()
+            if isinstance(reply, kind) and all(getattr(reply, name) == value for name, value in fields.items()):
+                return reply
+
+
+async def assert_looks_at_nothing(host, activity):
+    await reply_of(host, messages.Status, activity=activity)
+    await asyncio.sleep(1.5)
+    host.send(messages.Echo("done"))
+    while (reply := await host.receive()) != messages.Echo("done"):
+        assert not isinstance(reply, messages.Look)
+
+
+@contextlib.asynccontextmanager
+async def attending(host, room):
+    """Plays a seated student to the host, and yields the statuses that it has sent."""
+    statuses = []
+    playing = asyncio.create_task(playback.play(host, room.course.meeting, lambda: footage.animate(8), statuses.append))
+    try:
+        await eventually(lambda: playing.done() or (statuses and statuses[-1].state == "attentive"))
+        yield statuses
+    finally:
+        playing.cancel()
+        with contextlib.suppress(asyncio.CancelledError):
+            await playing
+
+
+class Relay:
+    """Stands between host and site: records each request, and can fail."""
+
+    def __init__(self, site):
+        self.site, self.requests, self.fault = site, [], None
+        self.app = web.Application()
+        self.app.router.add_route("*", "/{path:.*}", self.relay)
+
+    async def relay(self, request):
+        body = await request.read()
+        self.requests.append((request.method, request.path_qs, dict(request.headers), body))
+        if self.fault == "down":
+            return web.Response(status=502, text="Bad gateway")
+        async with aiohttp.request(
+            request.method, self.site + request.path_qs, data=body, headers=request.headers
+        ) as reply:
+            if self.fault == "reply_lost" and body:
+                return web.Response(status=504)
+            return web.Response(status=reply.status, body=await reply.read())
+
+
+@pytest.fixture
+async def relayed(room):
+    relay = Relay(room.site)
+    async with serving(relay.app) as address:
+        await room._replace(site=address).enrol("Student")
+        yield relay
+
+
+async def test_all_that_the_host_sends_is_summaries(room, tmp_path):
+    """An audit hook in the host's process logs its connections and the files that it writes."""
+    log = tmp_path / "audit.log"
+    (tmp_path / "audit").mkdir()
+    (tmp_path / "audit/sitecustomize.py").write_text(f"""if True:
+        import json, os, sys
+        log = open({str(log)!r}, "a", buffering=1)
+        def audit(event, arguments):
+            if event in ("socket.connect", "socket.sendto", "socket.sendmsg") and arguments[1]:
+                print(json.dumps([event, *arguments[1]]), file=log)
+            elif event == "open" and isinstance(arguments[0], str) and arguments[2] & (os.O_WRONLY | os.O_RDWR):
+                print(json.dumps([event, arguments[0]]), file=log)
+        sys.dont_write_bytecode = True
+        sys.addaudithook(audit)""")
+    relay, lecture = Relay(room.site), await room.start_lecture()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(tmp_path / "audit"))
+        async with serving(relay.app) as address, running_host(host_program(), tmp_path / "student") as host:
+            host.send(messages.Join(f"{address}/join/{room.course.code}", "Student", "by_student"))
+            async with attending(host, room):
+                await eventually(lambda: room.database.run(stored_summaries, lecture.id))
+                await asyncio.sleep(2)
+
+    events = {tuple(json.loads(line)) for line in log.read_text().splitlines()}
+    store = tmp_path / "student/student.sqlite3"
+    assert events == {("socket.connect", "127.0.0.1", int(address.rsplit(":")[-1])), ("open", str(store))}
+    assert list(store.parent.iterdir()) == [store] and store.stat().st_size < 40_000
+
+    (_, _, _, joining), *summaries = (request for request in relay.requests if request[0] == "POST")
+    assert json.loads(joining).keys() == {"name", "public_key", "sharing"}
+    assert {(path, body) for method, path, _, body in relay.requests if method != "POST"} == {
+        (f"/api/courses/{room.course.code}", b"")
+    }
+    usual_headers = {"Host", "User-Agent", "Accept", "Accept-Encoding", "Content-Type", "Content-Length"}
+    assert {name for _, _, headers, _ in relay.requests for name in headers} == usual_headers | {"Heedful-Signature"}
+    assert len(summaries) == len(await room.database.run(stored_summaries, lecture.id)) >= 2
+    for _, path, _, body in summaries:
+        assert path.endswith("/summaries") and len(body) < 300
+        assert msgspec.json.decode(body, type=Summary).score > 90
+
+
+@pytest.mark.parametrize("fault", ["down", "reply_lost"])
+async def test_the_outbox_outlives_a_fault_and_a_kill_and_doubles_nothing(room, relayed, fault):
+    lecture = await room.start_lecture()
+    async with host_in(room) as host, attending(host, room) as statuses:
+        relayed.fault = fault
+        await eventually(lambda: statuses[-1].waiting and statuses[-1].courses[0].problem)
+        assert statuses[-1].activity == "watching"
+        host.process.kill()
+    relayed.fault = None
+    async with host_in(room) as host:
+        await reply_of(host, messages.Status, waiting=0)
+    assert len(await room.database.run(stored_summaries, lecture.id)) == 1
+    assert await room.database.run(lambda db: sql(db, "SELECT sum(reporting) FROM window_sums").scalar()) == 1
+
+
+async def test_it_watches_only_when_it_may(room, relayed):
+    def camera(url):
+        return messages.Cameras([messages.Page(1, url)])
+
+    async with host_in(room) as host:
+        relayed.requests.clear()
+        host.send(camera("https://elsewhere.example/call"))
+        await assert_looks_at_nothing(host, "no_lecture")
+        assert not relayed.requests  # the site does not even learn of a call elsewhere
+
+        lecture = await room.start_lecture()
+        host.send(camera(room.course.meeting + "-private"))
+        await assert_looks_at_nothing(host, "other_meeting")
+
+        host.send(camera(room.course.meeting))
+        await reply_of(host, messages.Look, page=1)
+        host.send(messages.Cameras([]))
+        await assert_looks_at_nothing(host, "no_camera")
+
+        host.send(camera(room.course.meeting))
+        await reply_of(host, messages.Look)
+        host.send(messages.Pause(True))
+        await assert_looks_at_nothing(host, "paused")
+
+    async with host_in(room) as host:
+        host.send(camera(room.course.meeting))
+        await assert_looks_at_nothing(host, "paused")
+        host.send(messages.Pause(False))
+        await reply_of(host, messages.Look)
+        await room.database.run(courses.end_lecture, lecture)
+        await assert_looks_at_nothing(host, "no_lecture")
+
+        await room.start_lecture()
+        status = await reply_of(host, messages.Status, activity="watching")
+        host.send(messages.Leave(status.courses[0].id))
+        await assert_looks_at_nothing(host, "no_course")
+
+
+async def test_a_course_that_widens_is_not_watched(room, relayed):
+    with contextlib.closing(Store(room.folder)) as store:
+        (course,) = store.courses()
+        store.remove_course(course.student)
+        store.add_course(course._replace(sharing="class_totals"))
+    await room.start_lecture()
+    async with host_in(room) as host:
+        host.send(messages.Cameras([messages.Page(1, room.course.meeting)]))
+        while not (status := await reply_of(host, messages.Status)).courses[0].problem:
+            pass
+        assert "shares more than you agreed" in status.courses[0].problem and status.activity == "no_lecture"
+
+
+async def test_lost_and_a_second_screen(room, relayed):
+    lecture = await room.start_lecture()
+    async with host_in(room) as host, attending(host, room) as statuses:
+        host.send(messages.Lost())
+        host.send(messages.Screen("mark"))
+        await eventually(lambda: statuses[-1].second_screens == 1)
+    assert any(summary["lost"] for summary in await room.database.run(stored_summaries, lecture.id))
+    async with host_in(room) as host:
+        await reply_of(host, messages.Status, second_screens=1)
+
+
+async def test_a_wrong_clock_loses_nothing(room, relayed, monkeypatch):
+    real_time = time.time
+    monkeypatch.setattr(time, "time", lambda: real_time() + 3600)  # the site's; the host is another process
+    lecture = await room.start_lecture()
+    async with host_in(room) as host, attending(host, room):
+        await asyncio.sleep(2.5)
+    assert (await room.database.run(stored_summaries, lecture.id))[0]["score"] > 90
+
+
+async def test_bad_messages_get_clear_errors_and_the_host_goes_on(room, relayed):
+    def framed(body):
+        return wire.LENGTH.pack(len(body)) + body
+
+    bad = [
+        (framed(b""), "malformed"),
+        (framed(b"{not json"), "malformed"),
+        (framed(b'{"type": "echo", "text": "\xff"}'), "malformed"),
+        (framed(b'{"text":' + b"[" * 100_000), "malformed"),
+        (wire.frame({"type": "dance"}), "dance"),
+        (wire.frame({"type": "pause", "paused": "yes"}), "paused"),
+        (framed(b" " * (wire.MAX_MESSAGE_BYTES + 1)), "over the limit"),
+        (wire.frame(messages.Preview("http://uni.example/join/a")), "https"),
+        (wire.frame(messages.Preview(f"{room.site}/join/none")), "No course has this join link"),
+        (wire.frame(messages.Join(room.join_link, " ", "by_student")), "name"),
+        (wire.frame(messages.Screen("mark")), "could not see"),
+    ]
+    await room.start_lecture()
+    async with host_in(room) as host:
+        for content, cause in bad:
+            host.input.write(content)
+            error = await reply_of(host, messages.Error)
+            assert cause in f"{error.code} {error.message}"
+
+        host.send(messages.Cameras([messages.Page(1, room.course.meeting)]))
+        while not isinstance(reply := await host.receive(), messages.Error):
+            if isinstance(reply, messages.Look):
+                host.send(messages.Pixels(reply.id, 640, 480, [b"short"]))
+        assert "not of the sizes" in reply.message
+        async with attending(host, room):
+            pass
+
+        host.input.write(wire.frame(messages.Echo())[:-3])
+        host.input.write_eof()
+        await reply_of(host, messages.Error, code="truncated")
+        assert await host.process.wait() == 0
+
+
+async def test_a_missing_model_is_named_and_the_host_goes_on(room, relayed, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import heedful.assets, pathlib\nheedful.assets.asset_folder = pathlib.Path"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    await room.start_lecture()
+    async with host_in(room) as host:
+        host.send(messages.Cameras([messages.Page(1, room.course.meeting)]))
+        assert "model is missing" in (await reply_of(host, messages.Status, activity="broken")).problem
+        host.send(messages.Echo("still here"))
+        await reply_of(host, messages.Echo)

@@ -1,0 +1,309 @@
+"""Short stories, told to the judge as measurements."""
+
+import itertools
+import math
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from heedful.geometry import Box
+from heedful.judge import Judge
+from heedful.judge.settings import PRESETS
+from heedful.judge.timing import RecentMean
+from heedful.measurements import Face, Observation
+
+FACING = Face(Box(240, 140, 160, 200), 0.99, 0, 0, 0, 4, masked=False, closure=0.01, ear=0.3, mar=0.02)
+
+
+def face(**changes):
+    return Observation(replace(FACING, **changes))
+
+
+SCREEN, SHUT, NOBODY, BLIND = face(), face(closure=0.98, ear=0.03), Observation(), Observation(blind=True)
+FAR_BACK = face(box=Box(290, 200, 62, 77))
+NOTES = face(pitch=-35, closure=0.9, ear=0.06)  # from above, lowered lids look shut
+YAWN = face(mar=0.85)
+
+
+def swaying(angle, degrees, period):
+    return lambda seconds: face(**{angle: degrees * math.sin(2 * math.pi * seconds / period)})
+
+
+class Story:
+    def __init__(self, preset="default", fps=15):
+        self.judge, self.fps, self.now, self.frame, self.events = Judge(PRESETS[preset]), fps, 0, 0, []
+
+    def then(self, seconds, *scenes, times=1):
+        """`then(2, A, 1, B, times=3)`: returns that stretch's readings."""
+        readings, script = [], (seconds, *scenes) * times
+        for length, scene in zip(script[::2], script[1::2], strict=True):
+            start, self.now = self.now, self.now + length
+            while (at := self.frame / self.fps) < self.now - 1e-9:
+                readings.append(self.judge.step(at, scene(at - start) if callable(scene) else scene))
+                self.frame += 1
+        self.events += [event for reading in readings for event in reading.events]
+        return readings
+
+    def kinds(self):
+        return [event.kind for event in self.events]
+
+
+def states(readings):
+    return {reading.state for reading in readings}
+
+
+def settled(preset="default", fps=15, scene=SCREEN):
+    story = Story(preset, fps)
+    story.then(10, scene)
+    return story
+
+
+@pytest.mark.parametrize("fps", [10, 15, 30])
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_attention_papers_scenario(preset, fps):
+    story = Story(preset, fps)
+    assert all(98.5 < reading.score <= 100 for reading in story.then(20, swaying("yaw", 5, 4)))
+    reading = story.then(30, swaying("yaw", 20, 6))
+    assert min(each.score for each in reading) > 90 and states(reading) == {"attentive"}
+    assert story.then(15, lambda seconds: face(yaw=min(60, 10 * seconds)))[-1].state == "distracted"
+    story.then(70, SCREEN)
+    assert story.then(6, FAR_BACK)[-1].state == "distracted"
+    story.then(10, SCREEN)
+    assert min(each.score for each in story.then(2, face(pitch=-35), 2, SCREEN, times=10)) > 70
+
+
+def test_frame_rates_agree():
+    script = (
+        8,
+        SCREEN,
+        9,
+        face(yaw=65),
+        9,
+        SCREEN,
+        5,
+        SHUT,
+        6,
+        SCREEN,
+        4,
+        NOBODY,
+        3,
+        BLIND,
+        4,
+        SCREEN,
+        2,
+        YAWN,
+        2,
+        SCREEN,
+    )
+    told = {}
+    for fps in (10, 15, 30):
+        story = Story(fps=fps)
+        told[fps] = [reading.state for reading in story.then(*script)[fps - 1 :: fps]], story.kinds()
+    assert told[10] == told[15] == told[30]
+    assert set(told[15][0]) == {"attentive", "distracted", "drowsy", "nobody", "unknown"}
+    assert told[15][1] == ["look_away", "long_closure", "yawn"]
+
+
+@pytest.mark.parametrize("camera_yaw", [0, 25, -25])
+@pytest.mark.parametrize("turn", [60, -60])
+def test_a_turned_head_never_becomes_normal(camera_yaw, turn):
+    story = settled(scene=face(yaw=camera_yaw))
+    story.then(6, face(yaw=camera_yaw + turn))
+    assert states(story.then(600, face(yaw=camera_yaw + turn))) == {"distracted"}
+
+
+def test_a_head_turned_from_the_start_is_distracted():
+    assert states(Story().then(300, face(yaw=60))) == {"distracted"}
+
+
+@pytest.mark.parametrize(
+    "scene", [face(yaw=15), face(yaw=25), face(yaw=42), face(pitch=25), face(pitch=-25), face(roll=20)]
+)
+def test_a_camera_off_to_one_side(scene):
+    story = Story()
+    readings = story.then(120, scene)
+    assert states(readings) == {"attentive"} and readings[-1].score > 90 and not story.events
+
+
+@pytest.mark.parametrize("seconds", [5, 20, 90])
+def test_a_slow_turn_to_profile_never_recovers(seconds):
+    scores = [
+        each.score for each in settled().then(seconds, lambda at: face(yaw=110 * at / seconds), 20, face(yaw=110))
+    ]
+    assert all(later <= earlier + 0.01 for earlier, later in itertools.pairwise(scores)) and scores[-1] < 1
+
+
+def test_the_centre_follows_a_slightly_moved_laptop():
+    assert settled().then(120, face(yaw=25))[-1].score > 99
+
+
+def test_a_laptop_moved_far_is_learnt_again():
+    story, moved = settled(), replace(FAR_BACK.face, yaw=40)
+    story.then(1, Observation(moved, camera_moved=True))
+    assert states(story.then(60, Observation(moved))) == {"attentive"}
+
+
+def test_a_marked_second_screen_is_a_place_to_look():
+    story = settled()
+    story.then(1, face(yaw=55))
+    assert story.judge.mark_second_screen() == (55, 0)
+    assert states(story.then(200, face(yaw=55), 20, SCREEN)) == {"attentive"} and not story.events
+    assert story.then(10, face(yaw=-55))[-1].state == "distracted"
+
+
+def test_taking_notes_is_attentive_until_two_unbroken_minutes():
+    story = settled()
+    assert states(story.then(100, NOTES, 1, SCREEN, times=3)) == {"attentive"} and not story.events
+    assert states(story.then(119, NOTES)) == {"attentive"}
+    assert story.then(8, NOTES)[-1].state == "distracted"
+
+
+def test_eyes_that_drop_just_before_the_head_are_not_a_nod():
+    story = settled()
+    assert states(story.then(0.4, SHUT, 8, NOTES, 2, SCREEN, times=6)) == {"attentive"}
+    assert set(story.kinds()) == {"blink"}
+
+
+def test_lowered_lids_are_not_sleep():
+    story = settled()
+    assert states(story.then(40, face(closure=0.6, ear=0.13), 1, SCREEN)) == {"attentive"} and not story.events
+
+
+def test_an_unsure_pose_accuses_nobody():
+    assert states(settled().then(30, face(yaw=45, pose_error=25))) == {"attentive"}
+
+
+def test_blinks_are_events_and_never_fatigue():
+    story = settled()
+    assert states(story.then(0.4, SHUT, 0.2, SCREEN, times=150)) == {"attentive"}
+    assert story.kinds() == ["blink"] * 150
+    assert story.events[0][1:] == pytest.approx((10, 10.4))
+
+
+def test_a_blink_whose_shut_frame_was_missed():
+    story = settled()
+    story.then(0.06, face(closure=0.2, ear=0.14), 1, SCREEN)
+    assert story.kinds() == ["blink"]
+
+
+@pytest.mark.parametrize("awake_first", [0, 10])
+def test_eyes_that_stay_shut_are_drowsy_within_three_seconds(awake_first):
+    story = Story()
+    story.then(awake_first, SCREEN)
+    assert states(story.then(2, SHUT)) == {"attentive"}
+    assert story.then(1, SHUT)[-1].state == "drowsy"
+    assert states(story.then(300, SHUT)) == {"drowsy"}
+
+
+def test_one_doubtful_frame_does_not_end_a_closure():
+    assert settled().then(1.4, SHUT, 0.06, SCREEN, 1.4, SHUT)[-1].state == "drowsy"
+
+
+def test_narrow_eyes_are_open_by_default_and_shut_by_the_paper():
+    narrow = face(ear=0.15, closure=0.3)
+    assert states(Story().then(90, narrow)) == {"attentive"}
+    assert Story("paper").then(90, narrow)[-1].state == "drowsy"
+
+
+def test_slow_closures_add_up_to_an_alert_that_passes():
+    story = settled()
+    assert story.then(1.5, SHUT, 3, SCREEN, times=9)[-1].fatigue_alert
+    assert story.then(30, SCREEN)[-1].state == "attentive"
+
+
+def test_two_nods_raise_the_alert():
+    story, nod = settled(), (1, SHUT, 1, face(pitch=-30, closure=0.98, ear=0.03), 5, SCREEN)
+    assert not story.then(*nod)[-1].fatigue_alert
+    assert story.then(*nod)[-1].fatigue_alert and story.kinds() == ["long_closure", "nod"] * 2
+
+
+@pytest.mark.parametrize(
+    ("preset", "script", "kinds", "alert"),
+    [
+        ("default", (0.2, face(mar=0.7), 0.2, SCREEN) * 20, ["talk"], False),
+        ("default", (4, face(mar=0.5)), ["talk"], False),  # laughing
+        ("default", (4, face(mar=None)), [], False),  # a hand, or a mask
+        ("default", (2, YAWN), ["yawn"], False),
+        ("default", (2, YAWN, 20, SCREEN, 2, YAWN), ["yawn", "yawn"], True),
+        ("default", (2, YAWN, 65, SCREEN, 2, YAWN), ["yawn", "yawn"], False),
+        ("default", (4, YAWN), ["deep_yawn"], True),
+        ("default", (9, face(yaw=50)), ["look_away"], False),
+        ("paper", (0.8, face(mar=0.4)), ["talk"], False),
+        ("paper", (1.5, face(mar=0.4)), ["yawn"], False),
+        ("paper", (2.2, face(mar=0.4)), ["deep_yawn"], True),
+        ("paper", (2, face(yaw=20)), [], False),
+        ("paper", (3, face(yaw=20)), ["look_away"], False),
+        ("paper", (5, face(yaw=20)), ["look_away"], True),
+        ("paper", (5, face(roll=20)), ["nod"], True),
+    ],
+)
+def test_mouth_and_head_events(preset, script, kinds, alert):
+    story = settled(preset)
+    last = story.then(*script, 1, SCREEN)[-1]
+    assert (story.kinds(), last.fatigue_alert) == (kinds, alert)
+
+
+def test_presence():
+    story, company = settled(), Observation(FACING, others=1)
+    assert states(story.then(1, NOBODY, 1, SCREEN, 1, company, 1, SCREEN)) == {"attentive"}
+    assert story.then(2, company)[-1].state == "several"
+    assert story.then(3, Observation(SHUT.face, others=1))[-1].state == "drowsy"
+    assert story.then(2, NOBODY)[-1][:3] == ("nobody", None, None)
+
+
+def test_what_cannot_be_seen_counts_for_nothing():
+    story = settled()
+    assert {each[:2] for each in story.then(8, Observation(replace(SHUT.face, yaw=80), blind=True))} == {
+        ("unknown", None)
+    }
+    assert story.then(0.1, SCREEN)[-1][:2] == ("attentive", pytest.approx(100))
+
+
+def test_a_pause_does_not_lengthen_a_closure():
+    judge = Judge(PRESETS["default"])
+    judge.step(0, SHUT)
+    assert judge.step(100, SHUT).state == "attentive"
+
+
+def test_finishing_ends_what_is_open():
+    story = settled()
+    story.then(2, SHUT)
+    assert [event.kind for event in story.judge.finish()] == ["long_closure"]
+
+
+faces = st.builds(
+    face,
+    yaw=st.floats(-90, 90),
+    pitch=st.floats(-180, 180),
+    roll=st.floats(-180, 180),
+    closure=st.none() | st.floats(0, 1),
+    ear=st.none() | st.floats(0, 1),
+    mar=st.none() | st.floats(0, 2),
+)
+
+
+@given(
+    st.sampled_from(list(PRESETS)), st.lists(st.tuples(st.floats(0, 3), faces | st.sampled_from([NOBODY, BLIND, SHUT])))
+)
+def test_any_story_gives_sound_readings(preset, steps):
+    judge, now = Judge(PRESETS[preset]), 0
+    for wait, seen in steps:
+        now += wait
+        reading = judge.step(now, seen)
+        assert (reading.score is None) == (reading.state in ("nobody", "unknown"))
+        assert reading.score is None or 0 <= reading.score <= 100
+        assert reading.state == "unknown" or not seen.blind
+        assert all(0 <= event.start <= event.end <= now + 1e-9 for event in reading.events)
+
+
+@given(st.sampled_from([0, 1.8e9]), st.lists(st.tuples(st.floats(0.01, 4), st.floats(0, 100)), min_size=1))
+def test_the_running_mean_is_the_papers_formula(now, steps):
+    mean, samples = RecentMean(10), []
+    for duration, value in steps:
+        now += duration
+        samples.append((now, duration, value))
+        weighted = [(length * (at - (now - 10)), score) for at, length, score in samples if at > now - 10]
+        expected = sum(weight * score for weight, score in weighted) / sum(weight for weight, _ in weighted)
+        assert mean.add(now, duration, value) == pytest.approx(expected, abs=1e-3)

@@ -1,0 +1,88 @@
+import sqlite3
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from heedful import HeedfulError
+from heedful.contract import Lecture, StateSeconds, Summary
+from heedful.meetings import is_meeting
+from heedful.reporting.site_client import parse_join_link
+from heedful.reporting.store import Store
+from heedful.reporting.summariser import Summariser
+
+LECTURE = Lecture("lecture", 1000, "https://meet.example/room")
+
+
+def test_a_summary_splits_time_at_the_windows_edge():
+    summariser = Summariser(LECTURE)
+    steps = [(1006, "nobody", None), (1007.5, "nobody", None), (1009, "attentive", 90), (1011, "drowsy", 40)]
+    *early, summary = (summariser.add(now, state, score, state == "drowsy") for now, state, score in steps)
+    assert early == [None] * 3
+    assert summary == Summary(
+        "lecture", 0, 1000, 70, StateSeconds(attentive=1.5, drowsy=1, nobody=1.5), True, "unknown", False
+    )
+    assert summariser.due(1020).seconds == StateSeconds(drowsy=1)
+    assert summariser.due(1030) is None
+
+
+@given(
+    st.lists(
+        st.tuples(st.floats(-3, 12), st.sampled_from(StateSeconds.__struct_fields__), st.floats(0, 100)), max_size=200
+    )
+)
+def test_any_readings_make_valid_summaries_in_order(steps):
+    summariser, now, summaries = Summariser(LECTURE), 1000, []
+    for wait, state, score in steps:
+        now += wait
+        summaries.append(summariser.add(now, state, score, False))
+    summaries = [summary for summary in (*summaries, summariser.so_far()) if summary]
+    assert [msgspec.json.decode(msgspec.json.encode(summary), type=Summary) for summary in summaries] == summaries
+    sequences = [summary.sequence for summary in summaries]
+    assert sequences == sorted(set(sequences))
+
+
+@pytest.mark.parametrize(
+    ("page", "meeting", "expected"),
+    [
+        ("https://meet.example/abc/?authuser=1", "https://Meet.example/abc", True),
+        ("https://meet.example/abc", "https://meet.example/abc?authuser=0", True),
+        ("https://meet.example/caf%C3%A9", "https://meet.example/café", True),
+        ("https://meet.example/abcd", "https://meet.example/abc", False),
+        ("https://meet.example/abc", "https://meet.example/", False),
+        ("https://meet.example.evil/abc", "https://meet.example/abc", False),
+        ("https://meet.example/j?id=2", "https://meet.example/j?id=1", False),
+        ("https://meet.example/#/two", "https://meet.example/#/one", False),
+        ("https://meet.example/v2/#/private-call", "https://meet.example/v2/", False),
+        ("https://meet.example/j?id=private", "https://meet.example/j", False),
+        ("https://[", "https://meet.example/abc", False),
+    ],
+)
+def test_only_the_lectures_meeting_counts(page, meeting, expected):
+    assert is_meeting(page, meeting) is expected
+
+
+@pytest.mark.parametrize(
+    "link", ["http://uni.example/join/a", "http://localhost@uni.example/join/a", "ftp://localhost/join/a", "a"]
+)
+def test_only_https_or_loopback_is_joined(link):
+    with pytest.raises(HeedfulError, match="join link"):
+        parse_join_link(link)
+
+
+def test_a_link_as_it_is_pasted():
+    assert parse_join_link(" https://uni.example/join/abc/?utm=1\n") == ("https://uni.example", "abc")
+
+
+def test_a_damaged_or_newer_store_is_named_and_left_alone(tmp_path):
+    Store(tmp_path).close()
+    path = tmp_path / "student.sqlite3"
+    assert path.stat().st_mode & 0o077 == 0
+    sqlite3.connect(path).execute("PRAGMA user_version = 99").connection.close()
+    with pytest.raises(HeedfulError, match="newer Heedful"):
+        Store(tmp_path)
+    path.write_bytes(b"damaged" * 100)
+    with pytest.raises(HeedfulError, match="cannot be opened"):
+        Store(tmp_path)
+    assert path.read_bytes() == b"damaged" * 100

@@ -1,0 +1,179 @@
+"""The shipped networks, through the public library."""
+
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+import heedful
+from heedful.assets import asset_folder
+from heedful.demo import footage
+from heedful.vision.face_network import pose_from_axes
+from heedful.vision.views import View, cut
+
+from .helpers import empty_room, eyes_shut, live, seated
+
+
+def watch(frames, **options):
+    monitor = heedful.Monitor(**options)
+    return [monitor.update(frame, index / 15) for index, frame in enumerate(frames)]
+
+
+def shifted(picture, across, scale=1):
+    mapping = cv2.getRotationMatrix2D((320, 200), 0, scale)
+    mapping[0, 2] += across
+    return cv2.warpAffine(picture, mapping, (640, 480), borderMode=cv2.BORDER_REPLICATE)
+
+
+@pytest.mark.parametrize("scale", [0.4, 1, 5])
+def test_finds_the_portraits_face_at_any_size(scale):
+    (face,) = heedful.find_faces(cv2.resize(footage.portrait(), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
+    assert np.divide(face.box.centre, scale) == pytest.approx(footage.FACE_CENTRE, abs=12)
+    assert 95 < face.box.height / scale < 135
+    assert max(abs(face.yaw), abs(face.pitch), abs(face.roll)) < 15
+    assert face.masked is False and not face.eyes_closed
+
+
+def test_a_clockwise_tilt_is_positive_roll():
+    upright = heedful.find_faces(seated())[0]
+    tilted = heedful.find_faces(cv2.warpAffine(seated(), cv2.getRotationMatrix2D((320, 200), -20, 1), (640, 480)))[0]
+    assert tilted.roll - upright.roll == pytest.approx(20, abs=3)
+
+
+def test_angles_follow_aflw2000s_order():
+    for yaw, pitch, roll in np.random.default_rng(0).uniform(-85, 85, (50, 3)):
+        matrix = Rotation.from_euler("XYZ", [-pitch, -yaw, roll], degrees=True).as_matrix()
+        nose = -matrix[:, 2]
+        assert nose[0] * yaw > 0 > nose[1] * pitch  # to the right, and up
+        axes = [*(2 * matrix[:, 2] - (0, 0, 1)), *(matrix[:, 1] + 0.3 * matrix[:, 2] - (0, 1, 0))]
+        assert pose_from_axes(axes) == pytest.approx((yaw, pitch, roll))
+
+
+def test_what_is_covered_has_no_measure():
+    picture = seated()
+    bare = heedful.find_faces(picture)[0]
+    assert 0.2 < bare.ear < 0.45 and bare.mar < 0.45
+    for eye in (bare.points[:6], bare.points[6:12]):
+        cv2.ellipse(picture, eye.mean(axis=0).astype(int).tolist(), (32, 26), 0, 0, 360, (15, 15, 15), -1)
+    covered = heedful.find_faces(picture)[0]
+    assert (covered.eyes_closed, covered.ear) == (None, None) and covered.mar is not None
+
+    picture, (x, y), height = seated(), bare.box.centre, bare.box.height
+    cv2.ellipse(
+        picture,
+        (round(x), round(y + 0.25 * height)),
+        (round(bare.box.width / 2), round(0.27 * height)),
+        0,
+        0,
+        360,
+        (225, 190, 140),
+        -1,
+    )
+    masked = heedful.find_faces(picture)[0]
+    assert (masked.masked, masked.mar, masked.eyes_closed) == (True, None, False)
+
+
+def test_follows_a_face_then_reads_its_absence_and_return():
+    readings = watch(list(footage.animate(10, away=(4, 8)))[::2])
+    assert all(each.face and each.state == "attentive" and each.score > 90 for each in readings[:60] + readings[125:])
+    assert {each[:3] for each in readings[90:120]} == {("nobody", None, None)}
+
+
+def test_shut_eyes_blink_and_then_sleep():
+    awake, shut = live(seated(), 2), live(eyes_shut(seated()), 3.5)
+    readings = watch(awake + shut[:3] + awake + shut)
+    assert [event.kind for each in readings for event in each.events if event.kind != "talk"] == ["blink"]
+    assert (readings[62].state, readings[-1].state) == ("attentive", "drowsy")
+
+
+def test_a_frame_frozen_in_a_blink_is_unknown_and_never_drowsy():
+    readings = watch(live(seated(), 2) + [eyes_shut(seated())] * 150)
+    assert readings[-1].state == "unknown" and "drowsy" not in {each.state for each in readings}
+
+
+@pytest.mark.parametrize("level", [0, 6, 120, 250])
+def test_a_dark_or_covered_camera_is_unknown(level):
+    assert {each.state for each in watch(live(np.full((480, 640, 3), level, np.uint8), 1))} == {"unknown"}
+
+
+def test_a_dim_room_is_still_seen():
+    assert {each.state for each in watch(live(seated() // 4, 2))} == {"attentive"}
+    assert {each.state for each in watch(live(empty_room() // 3, 2))} == {"nobody"}
+
+
+def test_the_student_stays_the_student_when_a_larger_face_comes():
+    alone = shifted(seated(), -170, 0.6)
+    joined = np.hstack([alone[:, :320], shifted(seated(), 160)[:, 320:]])
+    last = watch(live(alone, 1) + live(joined, 4))[-1]
+    assert (last.state, last.faces) == ("several", 2) and last.face.box.centre[0] < 320
+    assert watch(live(joined, 0.1))[0].face.box.centre[0] > 320
+
+
+def test_where_the_face_sits_does_not_change_the_score():
+    assert watch(live(seated(), 3) + live(shifted(seated(), 200), 12))[-1].score > 98
+
+
+def test_leaning_far_back_is_distracted_and_is_no_moved_camera():
+    far = empty_room()
+    near = far.copy()
+    near[40:400, 190:450] = seated()[20:380, 190:450]
+    far[130:274, 268:372] = cv2.resize(near[40:400, 190:450], (104, 144), interpolation=cv2.INTER_AREA)
+    assert watch(live(near, 4) + live(far, 8))[-1].state == "distracted"
+
+
+def test_frames_of_any_size_and_layout():
+    picture = seated()
+    frames = [
+        picture,
+        cv2.resize(picture, (3840, 2880)),
+        cv2.resize(picture, (160, 120), interpolation=cv2.INTER_AREA),
+        picture[:, ::-1],
+        picture[60:330, 210:430],
+        picture[..., 1],
+        cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA),
+    ]
+    for frame in frames:
+        assert watch([frame])[0].face
+    assert all(each.face for each in watch(frames))
+    for shape in [(1, 1, 3), (2, 900, 3), (900, 1, 3)]:
+        assert watch([np.zeros(shape, np.uint8)])[0].state == "unknown"
+        assert heedful.find_faces(np.zeros(shape, np.uint8)) == []
+
+
+@pytest.mark.parametrize("pose", ["db_net", "pnp"])
+def test_the_papers_poses_roughly_agree_with_ours(pose):
+    tilted = cv2.warpAffine(seated(), cv2.getRotationMatrix2D((320, 200), -15, 1), (640, 480))
+    ours, theirs = (watch(live(tilted, 0.3), pose=method)[-1].face for method in ("network", pose))
+    assert 0 < max(abs(getattr(ours, angle) - getattr(theirs, angle)) for angle in ("yaw", "pitch", "roll")) < 12
+
+
+def test_a_view_is_black_past_the_frames_edge():
+    pixels = cut(np.full((100, 100, 3), 200, np.uint8), View(-50, 50, 100, 100, 10, 10))
+    assert (pixels[:5, 5:] == 200).all() and pixels.sum() == 25 * 200
+
+
+@pytest.mark.parametrize(
+    ("frame", "cause"),
+    [(None, "NumPy array"), (np.zeros((9, 9, 3)), "uint8"), (np.zeros((0, 9, 3), np.uint8), "height x width")],
+)
+def test_a_bad_frame_names_the_cause_and_the_monitor_goes_on(frame, cause):
+    monitor = heedful.Monitor()
+    with pytest.raises((TypeError, ValueError), match=cause):
+        monitor.update(frame, 0)
+    assert monitor.update(seated(), 5).face
+    for seconds in (4, float("nan")):
+        with pytest.raises(ValueError, match="seconds"):
+            monitor.update(seated(), seconds)
+
+
+def test_a_missing_damaged_or_wrong_model_is_named(tmp_path):
+    with pytest.raises(heedful.HeedfulError, match="scene model is missing"):
+        heedful.Monitor(models=tmp_path)
+    (tmp_path / "scene.onnx").write_bytes(b"nonsense")
+    with pytest.raises(heedful.HeedfulError, match="cannot be loaded"):
+        heedful.Monitor(models=tmp_path)
+    shutil.copy(asset_folder("models") / "face.onnx", tmp_path / "scene.onnx")
+    with pytest.raises(heedful.HeedfulError, match="is not a scene model"):
+        heedful.Monitor(models=tmp_path)

@@ -1,0 +1,1 @@
+"""Benchmarks and evaluations. Run from a checkout; they are not in the wheel."""

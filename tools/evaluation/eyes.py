@@ -1,0 +1,120 @@
+"""Open and shut eyes in stills, and blinks in clips."""
+
+import itertools
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from heedful.analysis.media import read_image
+from models.training import datasets
+from tools.peers import FaceMesh
+
+from .material import FPS, Setup, at_webcam_size, clip_frames, share, with_border, with_noise
+
+GROUPS = ("white", "Black", "Asian", "Indian")
+PEER_THRESHOLDS = np.arange(0.05, 0.3, 0.005).tolist()
+Span = tuple[float, float]
+
+
+def eye_state(setup: Setup) -> Iterator[str]:
+    names = (setup.lists / "open-eyes.txt").read_text().split()[:600]
+    opened = [read_image(setup.data / "lfw/images" / name) for name in names]
+    shut = [with_border(read_image(path)) for path in datasets.closed_eyes(setup.data, training=False)]
+    said_open, said_shut = (
+        [(face := setup.central_face(image)) and face.eyes_closed for image in images] for images in (opened, shut)
+    )
+    right_open, right_shut = said_open.count(False), said_shut.count(True)
+    yield f"balanced accuracy {(right_open / len(opened) + right_shut / len(shut)) / 2:.2%}"
+    yield f"open {share(right_open, len(opened))}, shut {share(right_shut, len(shut))}"
+    yield f"no answer, counted as wrong: {(said_open + said_shut).count(None)}"
+    mesh = FaceMesh()
+    open_ears, shut_ears = (
+        np.array([mesh.read([image], still=True).ears[0] for image in images], float) for images in (opened, shut)
+    )
+    best = max(((open_ears >= limit).mean() + (shut_ears < limit).mean()) / 2 for limit in PEER_THRESHOLDS)
+    yield f"peer: MediaPipe's EAR at its best threshold {best:.2%}"
+
+
+def blink_counts(found: Sequence[Sequence[Span]], labelled: Sequence[Sequence[Span]]) -> tuple[float, str]:
+    matched = 0
+    for events, labels in zip(found, labelled, strict=True):
+        left = list(labels)
+        for start, end in events:
+            if label := next((label for label in left if start <= label[1] + 0.1 and end >= label[0] - 0.1), None):
+                left.remove(label)
+                matched += 1
+    events_found, wanted = sum(map(len, found)), sum(map(len, labelled))
+    f1 = 2 * matched / (events_found + wanted)
+    return f1, f"F1 {f1:.3f} ({matched} of {wanted} found, {events_found - matched} false)"
+
+
+def spans_below(ears: Sequence[float | None], limit: float) -> list[Span]:
+    runs = itertools.groupby(enumerate(ears), key=lambda pair: pair[1] is not None and pair[1] < limit)
+    frames = ([index for index, _ in run] for below, run in runs if below)
+    return [(run[0] / FPS, (run[-1] + 1) / FPS) for run in frames]
+
+
+def blinks(setup: Setup) -> Iterator[str]:
+    labels, mesh = json.loads((setup.lists / "clips/blinks/labels.json").read_text()), FaceMesh()
+    found: dict[str, list[list[Span]]] = {"default": [], "paper": []}
+    labelled, peer_ears = [], []
+    for clip in setup.clips("blinks"):
+        frames = clip_frames(clip)
+        labelled.append([(first / 30, last / 30) for first, last in labels[clip.stem]["blinks"]])
+        peer_ears.append(mesh.read(frames).ears)
+        for preset, spans in found.items():
+            events = (event for reading in setup.watch(frames, preset) for event in reading.events)
+            spans.append([(start, end) for kind, start, end in events if kind in ("blink", "long_closure")])
+    yield blink_counts(found["default"], labelled)[1]
+    yield f"the paper's rule: {blink_counts(found['paper'], labelled)[1]}"
+    best = max(blink_counts([spans_below(ears, limit) for ears in peer_ears], labelled) for limit in PEER_THRESHOLDS)
+    yield f"peer: MediaPipe's EAR at its best threshold {best[1]}"
+
+
+def shut_eyes(setup: Setup) -> Iterator[str]:
+    """A clip plays to the middle of its longest labelled closure, which is then held with fresh noise."""
+    labels = json.loads((setup.lists / "clips/blinks/labels.json").read_text())
+    people: dict[str, list[bool]] = {}
+    mesh, peer_shut = FaceMesh(), 0
+    for clip in setup.clips("blinks"):
+        shut = [index // 2 for index in labels[clip.stem]["both_closed"] if index % 2 == 0]
+        runs = [
+            [index for _, index in run] for _, run in itertools.groupby(enumerate(shut), lambda pair: pair[1] - pair[0])
+        ]
+        if runs:
+            run, frames = max(runs, key=len), clip_frames(clip)
+            held = run[len(run) // 2]
+            played = list(with_noise([*frames[:held], *[frames[held]] * (4 * FPS)]))
+            people.setdefault(clip.stem[:6], []).append(
+                any(each.state == "drowsy" for each in setup.watch(played)[held:])
+            )
+            peer_shut += all(ear is not None and ear < 0.2 for ear in mesh.read(played).ears[held:][: round(2.5 * FPS)])
+    clips = [drowsy for results in people.values() for drowsy in results]
+    yield f"ZJU clips {share(sum(clips), len(clips))}"
+    yield f"ZJU people, in all their clips {share(sum(map(all, people.values())), len(people))}"
+    yield f"peer: MediaPipe's EAR stays under 0.2 in ZJU clips {share(peer_shut, len(clips))}"
+    stills = [
+        at_webcam_size(with_border(read_image(path))) for path in datasets.closed_eyes(setup.data, training=False)
+    ]
+    asleep = sum(any(each.state == "drowsy" for each in setup.watch(with_noise([still] * 4 * FPS))) for still in stills)
+    yield f"CEW people, shut from the first frame {share(asleep, len(stills))}"
+
+
+def dimmed_portraits(setup: Setup) -> Iterator[str]:
+    total, ours, peer, mesh = Counter[str](), Counter[str](), Counter[str](), FaceMesh()
+    for seed, path in enumerate(datasets.utkface(setup.data, training=False)):
+        age, _, race, *rest = path.name.split("_")
+        if rest and 15 <= int(age) <= 45 and int(race) < len(GROUPS):
+            group, (image,) = (
+                GROUPS[int(race)],
+                with_noise([at_webcam_size(with_border(read_image(path)))], 1 / 3, seed),
+            )
+            face = setup.central_face(image)
+            total[group] += 1
+            ours[group] += face is not None and face.eyes_closed is False
+            peer[group] += (mesh.read([image], still=True).ears[0] or 0) >= 0.2
+    for group in GROUPS:
+        yield f"{group}: {share(ours[group], total[group])}"
+        yield f"  peer: MediaPipe's EAR is over 0.2 in {peer[group] / total[group]:.1%}"

@@ -1,0 +1,77 @@
+"""Evaluation pictures and clips, prepared as the protocols in docs/benchmarks.md say."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from cv2.typing import MatLike
+
+from heedful import Face, Monitor, Reading, find_faces
+from heedful.analysis.media import Video, at_steady_rate
+
+FPS = 15
+WIDTH, HEIGHT = 640, 480
+SINGLE_PERSON = ("blinks", "talking", "hands", "yawns")
+_NOISE = np.random.default_rng(0).normal(0, 2, (2 * HEIGHT, 2 * WIDTH, 3)).round().astype(np.int8)
+
+
+class Setup(NamedTuple):
+    data: Path
+    lists: Path
+    models: Path | None
+
+    def clips(self, *folders: str) -> list[Path]:
+        return [clip for folder in folders for clip in sorted((self.lists / "clips" / folder).glob("*.mp4"))]
+
+    def watch(self, frames: Iterable[MatLike], preset: str = "default") -> list[Reading]:
+        """A reading for each frame, at 15 a second. The last also has the events left open."""
+        monitor = Monitor(preset, models=self.models)
+        *readings, last = (monitor.update(frame, index / FPS) for index, frame in enumerate(frames))
+        return [*readings, last._replace(events=last.events + monitor.finish())]
+
+    def central_face(self, image: MatLike) -> Face | None:
+        middle = (image.shape[1] / 2, image.shape[0] / 2)
+        return min(
+            find_faces(image, models=self.models), key=lambda face: math.dist(face.box.centre, middle), default=None
+        )
+
+
+def share(part: float, whole: float) -> str:
+    return f"{part / whole:.1%} ({part:g} of {whole:g})"
+
+
+def with_border(crop: MatLike) -> MatLike:
+    border = round(0.4 * max(crop.shape))
+    return cv2.copyMakeBorder(crop, border, border, border, border, cv2.BORDER_CONSTANT, value=(128, 128, 128))
+
+
+def at_webcam_size(image: MatLike) -> MatLike:
+    """Scaled to fit 640x480, on grey."""
+    scale = min(WIDTH / image.shape[1], HEIGHT / image.shape[0])
+    fitted = cv2.resize(
+        image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    )
+    rows, columns = HEIGHT - fitted.shape[0], WIDTH - fitted.shape[1]
+    sides = (rows // 2, rows - rows // 2, columns // 2, columns - columns // 2)
+    return cv2.copyMakeBorder(fitted, *sides, cv2.BORDER_CONSTANT, value=(128, 128, 128))
+
+
+def with_noise(frames: Iterable[MatLike], brightness: float = 1, seed: int = 0) -> Iterator[MatLike]:
+    """Fresh sensor noise, of sigma 2, on each frame."""
+    random = np.random.default_rng(seed)
+    for frame in frames:
+        (rows, columns), (top, left) = frame.shape[:2], random.integers(0, np.subtract(_NOISE.shape, frame.shape)[:2])
+        yield cv2.addWeighted(frame, brightness, _NOISE[top : top + rows, left : left + columns], 1, 0, dtype=cv2.CV_8U)
+
+
+def clip_frames(clip: Path) -> list[MatLike]:
+    """At 15 a second: of a clip at 30, every other frame."""
+    return list(itertools.islice(at_steady_rate(Video(clip).frames(), 2 * FPS), 0, None, 2))
+
+
+def back_and_forth(frames: Sequence[MatLike], seconds: float) -> Iterator[MatLike]:
+    return itertools.islice(itertools.cycle([*frames, *frames[-2:0:-1]]), round(seconds * FPS))
