@@ -45,7 +45,7 @@ class Page:
 
 
 async def test_from_a_new_course_to_a_face_and_its_absence(browser_kind, room):
-    browser = browser_kind(room.folder, headless=True)
+    browser = browser_kind(room.folder, headless=True, scripted=True)
     browser.use_footage(footage.animate(32, away=(16, 32)))
     async with browser.running():
         token = await room.database.run(accounts.invite, "new@example.org")
@@ -70,7 +70,6 @@ async def test_from_a_new_course_to_a_face_and_its_absence(browser_kind, room):
 
         await teacher.click("Start a lecture")
         await teacher.shows("No data yet")
-        await browser.allow_camera(room.meeting_origin)
         await Page.open(browser, room.course.meeting, (700, 0, 700, 800))
         await popup.shows("Attentive")
         assert await popup.run("chrome.action.getBadgeText({})") == "on"
@@ -91,11 +90,10 @@ async def test_from_a_new_course_to_a_face_and_its_absence(browser_kind, room):
 async def test_it_follows_the_pages_camera_and_recovers(browser_kind, room):
     await room.enrol("Student")
     lecture = await room.start_lecture()
-    browser = browser_kind(room.folder, headless=True)
+    browser = browser_kind(room.folder, headless=True, scripted=True)
     browser.use_footage(footage.animate(4))
     async with browser.running():
-        await browser.allow_camera(room.meeting_origin)
-        meeting = await Page.open(browser, f"{room.meeting_origin}/room/private", (0, 0, 700, 800))
+        meeting = await Page.open(browser, room.course.meeting.replace("demo", "private"), (0, 0, 700, 800))
         popup = await Page.open(browser, browser.popup_url)
         await popup.shows("this call is not its meeting")
         assert await meeting.run("document.hidden")

@@ -58,10 +58,10 @@ async def measure(kind: type[Browser], seconds: float, *, heedful: bool) -> Run:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         async with open_classroom(Path(scratch)) as room:
             await room.enrol("Benchmark")
-            browser = kind(room.folder, headless=True, extension=heedful)
+            browser = kind(room.folder, headless=True, extension=heedful, scripted=True)
+            browser.footage_step = 1
             browser.use_footage(footage.animate(8))
             async with browser.running():
-                await browser.allow_camera(room.meeting_origin)
                 lecture = await room.start_lecture()
                 meeting = await browser.open(room.course.meeting)
                 await asyncio.sleep(2)

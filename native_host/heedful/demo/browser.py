@@ -27,11 +27,14 @@ class Browser(ABC):
     """`folder` holds the profile and the host's data. Pages are named by the strings that `open` returns."""
 
     programs: ClassVar[tuple[str, ...]]
+    footage_step = 1  # every frame, every second frame, and so on
     popup_url: str
     remote: Remote
     process: asyncio.subprocess.Process
 
-    def __init__(self, folder: Path, *, headless: bool, extension: bool = True) -> None:
+    def __init__(self, folder: Path, *, headless: bool, extension: bool = True, scripted: bool = False) -> None:
+        """`scripted` lets `open` and `evaluate` reach the extension's own pages."""
+        self._scripted = scripted
         self._folder, self._headless, self._extension = folder, headless, extension
         self._profile = folder / "profile"
         self._profile.mkdir(parents=True)
@@ -47,9 +50,6 @@ class Browser(ABC):
     @abstractmethod
     def use_footage(self, frames: Iterator[MatLike]) -> None:
         """Play these frames, looped, in place of the camera."""
-
-    @abstractmethod
-    async def allow_camera(self, origin: str) -> None: ...
 
     @abstractmethod
     async def open(self, url: str, window: Window | None = None) -> str:

@@ -57,6 +57,8 @@ class Chromium(Browser):
         arguments += ["--enable-unsafe-extension-debugging", "--no-startup-window"]
         if self._camera:
             arguments += ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={self._camera}"]
+        if self._camera or self._headless:  # otherwise the user is asked for their camera, as in any call
+            arguments.append("--use-fake-ui-for-media-stream")
         if self._headless:
             arguments.append("--headless")
         if hasattr(os, "geteuid") and os.geteuid() == 0:
@@ -73,9 +75,6 @@ class Chromium(Browser):
 
     async def _quit(self) -> None:
         await self.remote.call("Browser.close")
-
-    async def allow_camera(self, origin: str) -> None:
-        await self.remote.call("Browser.setPermission", permission={"name": "camera"}, setting="granted", origin=origin)
 
     async def open(self, url: str, window: Window | None = None) -> str:
         place = dict(zip(("left", "top", "width", "height"), window, strict=True), newWindow=True) if window else {}

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aiohttp import web
-from yarl import URL
 
 from heedful.reporting.site_client import SiteClient
 from heedful.reporting.store import Store
@@ -30,10 +29,6 @@ class Classroom(NamedTuple):
     @property
     def join_link(self) -> str:
         return f"{self.site}/join/{self.course.code}"
-
-    @property
-    def meeting_origin(self) -> str:
-        return str(URL(self.course.meeting).origin())
 
     async def enrol(self, name: str) -> None:
         """Join the course as the student whose host keeps its data in this folder."""

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import itertools
 import json
 import sys
 from collections.abc import Iterator
@@ -43,14 +44,16 @@ class Firefox(Browser):
         "/Applications/Firefox.app/Contents/MacOS/firefox",
         "Mozilla Firefox/firefox.exe",
     )
+    footage_step = 2  # VP8 is slow to write
     popup_url = f"moz-extension://{EXTENSION_UUID}/popup/popup.html"
 
     def use_footage(self, frames: Iterator[MatLike]) -> None:
         self._camera = self._folder / "camera.webm"
-        write_video(self._camera, "VP80", FPS, frames)
+        write_video(self._camera, "VP80", FPS / self.footage_step, itertools.islice(frames, 0, None, self.footage_step))
 
     def _prepare(self, cleanup: contextlib.AsyncExitStack) -> list[str]:
-        lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in PREFERENCES.items())
+        preferences = PREFERENCES | {"media.navigator.permission.disabled": self._headless}
+        lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in preferences.items())
         (self._profile / "user.js").write_text("".join(lines))
         if sys.platform == "linux":  # hosts are looked up under the home folder
             registration.write_manifest(self._folder / ".mozilla/native-messaging-hosts", firefox=True)
@@ -59,7 +62,7 @@ class Firefox(Browser):
         else:
             self._register_for_now(registration.FIREFOX, cleanup)
         arguments = ["--no-remote", "--profile", str(self._profile), "--remote-debugging-port", "0", "about:blank"]
-        return ["--headless", *arguments] if self._headless else arguments
+        return ["--headless"] * self._headless + ["--remote-allow-system-access"] * self._scripted + arguments
 
     def _remote_address(self) -> str:
         server = json.loads((self._profile / "WebDriverBiDiServer.json").read_bytes())
@@ -78,11 +81,6 @@ class Firefox(Browser):
 
     async def _quit(self) -> None:
         await self.remote.call("browser.close")
-
-    async def allow_camera(self, origin: str) -> None:
-        await self.remote.call(
-            "permissions.setPermission", descriptor={"name": "camera"}, state="granted", origin=origin
-        )
 
     async def open(self, url: str, window: Window | None = None) -> str:
         page, self._blank = self._blank, None

@@ -67,7 +67,6 @@ async def in_browser(room: Classroom, browser: Browser) -> AsyncIterator[Callabl
                 await asyncio.sleep(1)
 
     async with browser.running():
-        await browser.allow_camera(room.meeting_origin)
         await room.start_lecture()
         meeting = await browser.open(room.course.meeting, (0, 0, 680, 800))
         await browser.open(room.teacher_link, (680, 0, 680, 800))
@@ -107,6 +106,7 @@ async def run(video: Path | None, browser_name: str | None, headless: bool, seco
             if kind:
                 browser = kind(room.folder, headless=headless)
                 if frames:
+                    say(f"Preparing the footage for {kind.__name__}...")
                     browser.use_footage(frames())
                 student = in_browser(room, browser)
             else:
