@@ -15,6 +15,7 @@ from heedful.geometry import FACE_VIEW_MARGIN, FACE_VIEW_PIXELS, POINT_COUNT
 
 from . import paint
 from .camera import chance, log_uniform, similarity, through_webcam, turned_with, warp
+from .false_faces import false_faces
 from .mesh import MESH_POINTS, MIRRORED
 from .store import PORTRAIT_FACE_PIXELS, PORTRAIT_PIXELS, load_portraits, load_scenes
 
@@ -23,7 +24,7 @@ Sample = dict[str, NDArray[Any]]
 MOUTH = [*range(12, 20), 26, 27, geometry.LOWER_LIP]
 SHARES = {"aflw": 33, "300w-lp": 10, "vlog-faces": 24, "utkface": 7, "genki": 6, "scut": 5, "closed-eyes": 2}
 SHARES |= {"mask-crops": 2, "mask-faces": 2, "yawn-stills": 2}
-NOT_A_FACE = 0.1
+NOT_A_FACE = 0.12
 MIDDLE = PORTRAIT_PIXELS / 2
 
 
@@ -62,11 +63,14 @@ class FaceSamples:
         self._portraits = PortraitPicker(prepared)
         scenes = load_scenes(prepared)
         self._scenes = [scene for group in scenes.values() for scene in group] + scenes["wider"] + scenes["rooms"]
+        del scenes["mask-boxes"]  # some of its faces have no box
+        self._false_faces = list(false_faces(scene for group in scenes.values() for scene in group))
 
     def __call__(self) -> Sample:
         return self._not_a_face() if chance(NOT_A_FACE) else self._face(self._portraits.pick())
 
-    def _not_a_face(self) -> Sample:
+    def _anywhere_but_a_face(self) -> tuple[MatLike, NDArray[np.float64], float]:
+        """A picture, and the centre and side of a square in it."""
         while True:
             grey, faces, doubtful = random.choice(self._scenes)
             side = log_uniform(40, min(grey.shape))
@@ -79,8 +83,18 @@ class FaceSamples:
             sizes = (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
             distances = abs((boxes[:, :2] + boxes[:, 2:]) / 2 - centre).max(axis=1)
             if not ((distances < 0.5 * np.maximum(side, sizes)) & (sizes > side / 4)).any():
-                break
-        mapping = similarity(tuple(centre), FACE_VIEW_PIXELS / side, random.gauss(0, 8), FACE_VIEW_PIXELS)
+                return grey, centre, side
+
+    def _not_a_face(self) -> Sample:
+        if chance(0.6):
+            grey, box = random.choice(self._false_faces)
+            side = FACE_VIEW_MARGIN * box.size * log_uniform(0.85, 1.18)
+            centre = np.random.normal(box.centre, 0.04 * side)
+        else:
+            grey, centre, side = self._anywhere_but_a_face()
+        mapping = similarity(
+            tuple(centre), FACE_VIEW_PIXELS / side, random.gauss(0, 8), FACE_VIEW_PIXELS, mirror=chance(0.5)
+        )
         view = through_webcam(warp(grey, mapping, FACE_VIEW_PIXELS, outside=0), 3)
         return {
             "pixels": view,

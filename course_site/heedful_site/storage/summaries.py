@@ -55,7 +55,7 @@ def receive(db: Connection, student: str, body: bytes, signature: bytes) -> None
         amounts |= {
             "scored": int(scored),
             "score": summary.score or 0,
-            "fatigue_alerts": int(scored and summary.fatigue_alert),
+            "fatigue_alerts": int(scored and (summary.fatigue_alert or summary.seconds.drowsy > 0)),
         }
     sql(db, ADD_TO_SUMS, **window, **amounts)
     if sender.agreed_sharing == "by_student":

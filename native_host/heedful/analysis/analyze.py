@@ -105,7 +105,8 @@ def run(
 
     def analysed() -> Iterator[tuple[float, MatLike]]:
         stated_frames = round(video.stated_seconds * video.fps) or None
-        for seconds, frame in tqdm(video.frames(), total=stated_frames, unit=" frames", file=sys.stderr):
+        pace = 0.1 if sys.stderr.isatty() else 10  # a log gets few lines
+        for seconds, frame in tqdm(video.frames(), total=stated_frames, unit=" frames", mininterval=pace):
             reading = monitor.update(frame, seconds)
             for take in takers:
                 take(seconds, reading)

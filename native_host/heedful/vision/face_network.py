@@ -64,5 +64,5 @@ class FaceNetwork:
                 mar = aspect_ratio(outlines[INNER_LIPS])
         points *= half
         points += (view.x + half, view.y + half)
-        pose_error = math.degrees(math.exp(log_pose_error))
+        pose_error = min(math.degrees(math.exp(log_pose_error)), 180)
         return Face(box, confidence, yaw, pitch, roll, pose_error, masked >= 0.5, closure, ear, mar, points)
