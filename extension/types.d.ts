@@ -1,54 +1,79 @@
 // The host's messages, as docs/protocol.md defines them.
 
-type State = "attentive" | "distracted" | "drowsy" | "nobody" | "several" | "unknown";
+type State = "attentive" | "present" | "distracted" | "drowsy" | "nobody" | "several" | "unknown";
 type Activity = "no_course" | "paused" | "no_camera" | "no_lecture" | "other_meeting" | "broken" | "watching";
 type Sharing = "class_totals" | "by_student";
 type View = [x: number, y: number, width: number, height: number, columns: number, rows: number];
-
-interface Look {
-  type: "look";
-  id: number;
-  page: number;
-  views: View[];
-}
+type Fault = { type: "error"; code: string; message: string };
+type Look = { type: "look"; id: number; page: number; frames: number; face: View | null; scene: View | null };
+type Invitation = { type: "invitation"; link: string; site: string; name: string; sharing: Sharing; meeting: string };
+type Sitting = [id: string, course: string | null, started: number, seconds: number];
+type Letter = { id: number; made_at: number; url: string; body: string; signature: string; outcome: string | null };
 
 interface Course {
   id: string;
   name: string;
+  site: string;
+  meeting: string;
   sharing: Sharing;
-  problem: string | null;
+  attention: boolean;
+  fatigue: boolean;
+  problem: Fault | null;
 }
 
 interface Status {
   type: "status";
   version: number;
   activity: Activity;
+  course: string | null;
   state: State | null;
   score: number | null;
   fatigue_alert: boolean;
   courses: Course[];
   waiting: number;
   second_screens: number;
-  problem: string | null;
+  nudges: boolean;
+  break_minutes: number;
+  problem: Fault | null;
 }
 
-interface Invitation {
-  type: "invitation";
-  link: string;
-  site: string;
-  name: string;
-  sharing: Sharing;
-  meeting: string;
+interface Sight {
+  type: "sight";
+  scene: string;
+  scene_columns: number;
+  face: string | null;
+  outlines: [number, number][][];
+  light: "dim" | "backlit" | null;
 }
 
-type HostMessage = Look | Status | Invitation | { type: "error"; code: string; message: string };
+interface Timeline {
+  type: "timeline";
+  sitting: string;
+  moments: [sequence: number, state: State, score: number | null, lost: boolean][];
+  missed: [start: number, end: number, reasons: string[]][];
+}
+
+type HostMessage =
+  | Look
+  | Status
+  | Invitation
+  | Sight
+  | Timeline
+  | Fault
+  | { type: "nudge"; advice: "distracted" | "drowsy" | "break" }
+  | { type: "history"; sittings: Sitting[] }
+  | { type: "sent"; letters: Letter[] };
 
 /** Made by the background script when there is no host to speak for itself. */
-interface Unavailable {
-  type: "unavailable";
-  reason: string;
-}
+type Unavailable = { type: "unavailable"; cause: "missing" | "stopped" | "mismatched"; reason: string };
 
 interface Uint8Array {
   toBase64(): string;
 }
+
+interface Uint8ArrayConstructor {
+  fromBase64(text: string): Uint8Array;
+}
+
+/** The grey pixels of a view, in base64. Defined by content/views.js. */
+declare var cutView: (frame: VideoFrame, view: View) => Promise<string>;

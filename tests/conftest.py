@@ -22,8 +22,8 @@ def own_home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-async def room(tmp_path):
-    async with open_classroom(tmp_path) as classroom:
+async def room():
+    async with open_classroom() as classroom:
         yield classroom
 
 

@@ -1,53 +1,28 @@
-"""Real Chromium and Firefox, with the real extension, host process and site."""
+"""What students and teachers do, in real Chromium and Firefox with the real extension, host process and site."""
 
-import asyncio
 import json
+import os
+import re
+from pathlib import Path
 
-import psutil
+import pytest
 
+from heedful.assets import asset_folder
 from heedful.demo import footage
-from heedful_site.storage import accounts
+from heedful.demo.chromium import Chromium
+from heedful.demo.firefox import Firefox
+from heedful.messaging import registration, wire
+from heedful_site.storage import accounts, courses
 from heedful_site.storage.summaries import stored_summaries
 
 from .helpers import eventually
+from .pages import Page, own_page, student_browser
 
-
-class Page:
-    def __init__(self, browser, page):
-        self.browser, self.page = browser, page
-
-    @classmethod
-    async def open(cls, browser, url, window=None):
-        return cls(browser, await browser.open(url, window))
-
-    async def run(self, expression):
-        return await self.browser.evaluate(self.page, expression)
-
-    async def shows(self, text):
-        async def check():
-            try:
-                return text in await self.run("document.body.innerText")
-            except Exception:  # between two pages
-                return False
-
-        try:
-            await eventually(check)
-        except AssertionError:
-            raise AssertionError(f"{text!r} is not in {await self.run('document.body.innerText')!r}") from None
-
-    async def fill(self, selector, value):
-        await self.run(f"document.querySelector({json.dumps(selector)}).value = {json.dumps(value)}")
-
-    async def click(self, label):
-        await self.shows(label)
-        button = f"[...document.querySelectorAll('button')].find((each) => each.innerText === {json.dumps(label)})"
-        await self.run(f"void setTimeout(() => {button}.click())")
+AXE = Path(__file__).parent.parent / "node_modules/axe-core/axe.min.js"
 
 
 async def test_from_a_new_course_to_a_face_and_its_absence(browser_kind, room):
-    browser = browser_kind(room.folder, headless=True, scripted=True)
-    browser.use_footage(footage.animate(32, away=(16, 32)))
-    async with browser.running():
+    async with student_browser(browser_kind, room, footage.animate(40, away=(20, 40))) as browser:
         token = await room.database.run(accounts.invite, "new@example.org")
         teacher = await Page.open(browser, f"{room.site}/welcome/{token}", (0, 0, 700, 800))
         await teacher.fill("[name=password]", "a long password")
@@ -59,7 +34,7 @@ async def test_from_a_new_course_to_a_face_and_its_absence(browser_kind, room):
         await teacher.click("Make the course")
         await teacher.shows("Nobody has joined yet")
 
-        popup = await Page.open(browser, browser.popup_url, (0, 0, 500, 700))
+        popup = await own_page(browser, "popup")
         await popup.shows("No course yet")
         await popup.fill("#link", await teacher.run("document.getElementById('join-link').value"))
         await popup.click("Next")
@@ -82,40 +57,105 @@ async def test_from_a_new_course_to_a_face_and_its_absence(browser_kind, room):
         await popup.shows("Paused")
         await popup.click("Resume")
         await popup.shows("I’m lost")
+        await popup.run("document.querySelector('summary').click()")
         await popup.click("Leave")
         await popup.click("Really leave?")
         await popup.shows("No course yet")
 
 
-async def test_it_follows_the_pages_camera_and_recovers(browser_kind, room):
+async def test_own_camera_self_view_timeline_and_records(browser_kind, room, monkeypatch):
+    """Firefox's footage does not reach extension pages, so there the camera is its own, which shows one colour."""
+    monkeypatch.setattr(Firefox, "preferences", {"media.navigator.streams.fake": True})
+    seen = "Attentive" if browser_kind is Chromium else "Cannot see"
     await room.enrol("Student")
-    lecture = await room.start_lecture()
-    browser = browser_kind(room.folder, headless=True, scripted=True)
-    browser.use_footage(footage.animate(4))
-    async with browser.running():
-        meeting = await Page.open(browser, room.course.meeting.replace("demo", "private"), (0, 0, 700, 800))
-        popup = await Page.open(browser, browser.popup_url)
-        await popup.shows("this call is not its meeting")
-        assert await meeting.run("document.hidden")
+    async with student_browser(browser_kind, room, (frame // 6 for frame in footage.animate(4))) as browser:
+        home = await own_page(browser, "home")
+        await home.click("Start a study session")
+        await home.shows(seen)
+        await home.shows("The room, about once a second")
+        if browser_kind is Chromium:
+            await home.shows("Your face, with the outlines found")
+            await home.shows("The light is dim")
+        await home.click("I’m lost")
+        await home.shows("Noted")
+        await home.click("Turn Heedful’s camera off")
+        await home.shows("Your camera is not on")
+        await home.click("Refresh")
+        await home.shows("· I’m lost")
+        assert await home.run("document.querySelectorAll('#letters li').length") == 1  # joining, and no summary
 
-        track = "document.querySelector('video').srcObject.getVideoTracks()[0]"
-        for action, expected in [
-            ("history.pushState(null, '', '/room/demo')", "Attentive"),
-            (f"{track}.enabled = false", "Your camera is not on"),
-            (f"{track}.enabled = true", "Attentive"),
-            (f"(window.copy = {track}.clone(), {track}.stop())", "Attentive"),
-            ("copy.stop()", "Your camera is not on"),
-            ("navigator.mediaDevices.getUserMedia({video: true}).then((s) => void (window.again = s))", "Attentive"),
-        ]:
-            await meeting.run(action)
-            await asyncio.sleep(1.5)
-            await popup.shows(expected)
-
-        (host,) = (each for each in psutil.Process(browser.process.pid).children(True) if "heedful-host" in each.name())
-        host.kill()
-        await popup.shows("program is not running")
-        await popup.shows("Attentive")
+        lecture = await room.start_lecture()
+        await home.click("Count me in Demo course")
         await eventually(lambda: room.database.run(stored_summaries, lecture.id))
+        await room.database.run(courses.end_lecture, lecture)
+        await home.shows("The camera is off again")
+        await home.click("Refresh")
+        await home.shows(f'{{"lecture":"{lecture.id}","sequence":')
 
-        await meeting.run("history.pushState(null, '', '/room/private')")
-        await popup.shows("this call is not its meeting")
+        await home.run("void (URL.createObjectURL = (file) => String((window.exported = file)))")
+        await home.run("void (HTMLAnchorElement.prototype.click = () => {})")
+        await home.click("Export as JSON")
+        exported = json.loads(await eventually(lambda: home.run("window.exported?.text()")))
+        assert [each["course"] for each in exported["timelines"]] == ["Demo course", None]
+        assert len(exported["sent"]) == 1 + len(await room.database.run(stored_summaries, lecture.id))
+
+        await home.click("Erase everything")
+        await home.click("Really erase?")
+        await home.shows("Nothing has been sent")
+        await home.shows("No course yet")
+        assert not re.search(rb"Demo course|Student|study-", (room.folder / "student.sqlite3").read_bytes())
+
+
+async def test_the_welcome_page_finds_a_missing_or_mismatched_host(browser_kind, room, tmp_path, monkeypatch):
+    program = tmp_path / "a folder with é" / "host"
+    program.parent.mkdir()
+    real = registration.host_program()
+    monkeypatch.setattr(registration, "host_program", lambda: program)
+
+    def install(script):
+        (partial := tmp_path / "partial").write_text(f"#!/bin/sh\n{script}\n")
+        partial.chmod(0o755)
+        partial.replace(program)
+
+    async with student_browser(browser_kind, room) as browser:
+        welcome = await own_page(browser, "welcome")
+        await welcome.shows("program is not installed")
+        await welcome.shows("sh install.sh")
+        (tmp_path / "status").write_bytes(wire.frame({"type": "status", "version": 99}))
+        install(f"cat '{tmp_path}/status' - ")
+        await welcome.shows("are different versions")
+        install(f"exec '{real}'")
+        await welcome.shows("is installed and answers")
+
+
+@pytest.mark.parametrize("browser_kind", ["chromium"], indirect=True)
+@pytest.mark.parametrize("language", ["en", "zh_CN"])
+async def test_the_students_pages_pass_axe_in_light_and_dark(browser_kind, room, language, monkeypatch):
+    if not AXE.exists():
+        (pytest.fail if os.getenv("CI") else pytest.skip)("needs npm ci")
+    monkeypatch.setenv("LANGUAGE", language)
+    await room.enrol("Student")
+    await room.start_lecture()
+    async with student_browser(browser_kind, room) as browser:
+        await Page.open(browser, room.course.meeting)
+        for name in ("welcome", "popup", "home"):
+            page = await own_page(browser, name)
+            await page.shows("Demo course")
+            await page.fill("#link", room.join_link)
+            await page.click({"en": "Next", "zh_CN": "下一步"}[language])
+            await page.shows({"en": "Agree and join", "zh_CN": "同意并加入"}[language])
+            await page.run(AXE.read_text() + ";0")
+            for scheme in ("light", "dark"):
+                await page.run(f"document.documentElement.style.colorScheme = '{scheme}'")
+                assert await page.run("axe.run().then((r) => r.violations.map((v) => [v.id, v.nodes[0].html]))") == []
+
+
+def test_both_languages_have_every_string():
+    extension = asset_folder("extension")
+    english, chinese = (
+        json.loads((extension / f"_locales/{name}/messages.json").read_bytes()) for name in ("en", "zh_CN")
+    )
+    assert english.keys() == chinese.keys()
+    assert all(("$1" in english[key]["message"]) == ("$1" in chinese[key]["message"]) for key in english)
+    source = "".join(path.read_text() for path in extension.rglob("*") if path.suffix in (".js", ".html"))
+    assert set(re.findall(r'(?:\btext\(|data-text=)"(\w+)"', source)) <= english.keys()

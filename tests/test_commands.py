@@ -23,7 +23,7 @@ def lecture(tmp_path_factory):
     path = tmp_path_factory.mktemp("videos") / "léçon <b> 1.mp4"
     awake = list(footage.animate(3))[::2]
     asleep = [eyes_shut(frame) for frame in awake[:10]] * 6
-    write_video(path, "mp4v", 15, iter(awake + asleep + live(empty_room(), 4)))
+    write_video(path, 15, iter(awake + asleep + live(empty_room(), 4)))
     return path
 
 
@@ -141,7 +141,7 @@ def test_demo_with_no_browser_says_how_to_get_one():
 
 
 def test_demo_in_a_browser_leaves_the_users_profile_alone(browser_kind, own_home, tmp_path):
-    write_video(tmp_path / "me.mp4", "mp4v", 30, footage.animate(2))
+    write_video(tmp_path / "me.mp4", 30, footage.animate(2))
     result = heedful(
         "demo", "--headless", "--seconds", 9, "--browser", browser_kind.__name__.lower(), "--video", tmp_path / "me.mp4"
     )

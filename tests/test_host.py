@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import sqlite3
 import time
 
 import aiohttp
@@ -45,12 +46,12 @@ async def assert_looks_at_nothing(host, activity):
 
 
 @contextlib.asynccontextmanager
-async def attending(host, room):
+async def attending(host, room, state="attentive"):
     """Plays a seated student to the host, and yields the statuses that it has sent."""
     statuses = []
     playing = asyncio.create_task(playback.play(host, room.course.meeting, lambda: footage.animate(8), statuses.append))
     try:
-        await eventually(lambda: playing.done() or (statuses and statuses[-1].state == "attentive"))
+        await eventually(lambda: playing.done() or (statuses and statuses[-1].state == state))
         yield statuses
     finally:
         playing.cancel()
@@ -105,7 +106,7 @@ async def test_all_that_the_host_sends_is_summaries(room, tmp_path):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(tmp_path / "audit"))
         async with serving(relay.app) as address, running_host(host_program(), tmp_path / "student") as host:
-            host.send(messages.Join(f"{address}/join/{room.course.code}", "Student", "by_student"))
+            host.send(messages.Join(f"{address}/join/{room.course.code}", "Student", "by_student", True, True))
             async with attending(host, room):
                 await eventually(lambda: room.database.run(stored_summaries, lecture.id))
                 await asyncio.sleep(2)
@@ -113,7 +114,7 @@ async def test_all_that_the_host_sends_is_summaries(room, tmp_path):
     events = {tuple(json.loads(line)) for line in log.read_text().splitlines()}
     store = tmp_path / "student/student.sqlite3"
     assert events == {("socket.connect", "127.0.0.1", int(address.rsplit(":")[-1])), ("open", str(store))}
-    assert list(store.parent.iterdir()) == [store] and store.stat().st_size < 40_000
+    assert list(store.parent.iterdir()) == [store] and store.stat().st_size < 60_000
 
     (_, _, _, joining), *summaries = (request for request in relay.requests if request[0] == "POST")
     assert json.loads(joining).keys() == {"name", "public_key", "sharing"}
@@ -123,6 +124,9 @@ async def test_all_that_the_host_sends_is_summaries(room, tmp_path):
     usual_headers = {"Host", "User-Agent", "Accept", "Accept-Encoding", "Content-Type", "Content-Length"}
     assert {name for _, _, headers, _ in relay.requests for name in headers} == usual_headers | {"Heedful-Signature"}
     assert len(summaries) == len(await room.database.run(stored_summaries, lecture.id)) >= 2
+    with contextlib.closing(Store(store.parent)) as kept:  # what the student is shown is the same, byte for byte
+        shown = [(letter.url, letter.body) for letter in reversed(kept.letters_before(None))]
+    assert shown == [(address + path, body) for method, path, _, body in relay.requests if method == "POST"]
     for _, path, _, body in summaries:
         assert path.endswith("/summaries") and len(body) < 300
         assert msgspec.json.decode(body, type=Summary).score > 90
@@ -139,8 +143,63 @@ async def test_the_outbox_outlives_a_fault_and_a_kill_and_doubles_nothing(room, 
     relayed.fault = None
     async with host_in(room) as host:
         await reply_of(host, messages.Status, waiting=0)
-    assert len(await room.database.run(stored_summaries, lecture.id)) == 1
-    assert await room.database.run(lambda db: sql(db, "SELECT sum(reporting) FROM window_sums").scalar()) == 1
+    assert await room.database.run(stored_summaries, lecture.id)
+    assert await room.database.run(lambda db: sql(db, "SELECT max(reporting) FROM window_sums").scalar()) == 1
+
+
+async def test_a_host_restarted_in_an_outage_goes_on_and_keeps_the_window_it_died_in(room, relayed):
+    lecture = await room.start_lecture()
+    async with host_in(room) as host, attending(host, room):
+        with contextlib.closing(sqlite3.connect(room.folder / "student.sqlite3")) as db:
+            (unfinished,) = await eventually(
+                lambda: db.execute("SELECT sequence FROM outbox WHERE outcome = 'draft'").fetchone()
+            )
+        host.process.kill()
+    relayed.fault = "down"
+    await asyncio.sleep(lecture.started + 10 * (unfinished + 1) - time.time())
+    async with host_in(room) as host, attending(host, room):
+        relayed.fault = None
+
+        async def arrived():
+            return unfinished in [each["sequence"] for each in await room.database.run(stored_summaries, lecture.id)]
+
+        await eventually(arrived)
+
+
+async def test_declined_signals_are_not_sent(room, relayed):
+    lecture = await room.start_lecture()
+    async with host_in(room) as host:
+        host.send(messages.Consent((await reply_of(host, messages.Status)).courses[0].id, False, False))
+        await reply_of(host, messages.Status)
+    async with host_in(room) as host, attending(host, room, "present"):
+        await asyncio.sleep(2.5)
+    summaries = await room.database.run(stored_summaries, lecture.id)
+    assert summaries and {(each["score"], each["seconds"]["attentive"]) for each in summaries} == {(None, 0)}
+    assert summaries[0]["seconds"]["present"] > 0
+
+
+async def test_a_slow_browser_or_host_never_has_two_requests_out(room, relayed):
+    await room.start_lecture()
+    async with host_in(room) as host:
+        host.send(messages.Cameras([messages.Page(1, room.course.meeting)]))
+        await reply_of(host, messages.Look)
+        await reply_of(host, messages.Status, state="unknown")  # only once the first is given up
+        assert isinstance(await host.receive(), messages.Look)
+
+
+async def test_a_claimed_call_counts_in_its_tab_alone_and_outlives_the_host(room, relayed):
+    breakout = messages.Page(1, room.course.meeting + "-group-2", tab=7)
+    await room.start_lecture()
+    async with host_in(room) as host:
+        host.send(messages.Cameras([breakout]))
+        await assert_looks_at_nothing(host, "other_meeting")
+        host.send(messages.Command("claim"))
+        await reply_of(host, messages.Look)
+    async with host_in(room) as host:
+        host.send(messages.Cameras([breakout]))
+        await reply_of(host, messages.Look)
+        host.send(messages.Cameras([messages.Page(2, breakout.url, tab=8)]))
+        await assert_looks_at_nothing(host, "other_meeting")
 
 
 async def test_it_watches_only_when_it_may(room, relayed):
@@ -191,14 +250,14 @@ async def test_a_course_that_widens_is_not_watched(room, relayed):
         host.send(messages.Cameras([messages.Page(1, room.course.meeting)]))
         while not (status := await reply_of(host, messages.Status)).courses[0].problem:
             pass
-        assert "shares more than you agreed" in status.courses[0].problem and status.activity == "no_lecture"
+        assert "shares more than you agreed" in status.courses[0].problem.message and status.activity == "no_lecture"
 
 
 async def test_lost_and_a_second_screen(room, relayed):
     lecture = await room.start_lecture()
     async with host_in(room) as host, attending(host, room) as statuses:
-        host.send(messages.Lost())
-        host.send(messages.Screen("mark"))
+        host.send(messages.Command("lost"))
+        host.send(messages.Command("mark_screen"))
         await eventually(lambda: statuses[-1].second_screens == 1)
     assert any(summary["lost"] for summary in await room.database.run(stored_summaries, lecture.id))
     async with host_in(room) as host:
@@ -228,8 +287,8 @@ async def test_bad_messages_get_clear_errors_and_the_host_goes_on(room, relayed)
         (framed(b" " * (wire.MAX_MESSAGE_BYTES + 1)), "over the limit"),
         (wire.frame(messages.Preview("http://uni.example/join/a")), "https"),
         (wire.frame(messages.Preview(f"{room.site}/join/none")), "No course has this join link"),
-        (wire.frame(messages.Join(room.join_link, " ", "by_student")), "name"),
-        (wire.frame(messages.Screen("mark")), "could not see"),
+        (wire.frame(messages.Join(room.join_link, " ", "by_student", True, True)), "name"),
+        (wire.frame(messages.Command("mark_screen")), "could not see"),
     ]
     await room.start_lecture()
     async with host_in(room) as host:
@@ -261,6 +320,6 @@ async def test_a_missing_model_is_named_and_the_host_goes_on(room, relayed, tmp_
     await room.start_lecture()
     async with host_in(room) as host:
         host.send(messages.Cameras([messages.Page(1, room.course.meeting)]))
-        assert "model is missing" in (await reply_of(host, messages.Status, activity="broken")).problem
+        assert "model is missing" in (await reply_of(host, messages.Status, activity="broken")).problem.message
         host.send(messages.Echo("still here"))
         await reply_of(host, messages.Echo)

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from heedful.geometry import Box
 from heedful.judge import Judge
+from heedful.judge.coach import Coach
 from heedful.judge.settings import PRESETS
 from heedful.judge.timing import RecentMean
-from heedful.measurements import Face, Observation
+from heedful.measurements import Face, Observation, Signals
 
 FACING = Face(Box(240, 140, 160, 200), 0.99, 0, 0, 0, 4, masked=False, closure=0.01, ear=0.3, mar=0.02)
 
@@ -271,6 +272,33 @@ def test_finishing_ends_what_is_open():
     story = settled()
     story.then(2, SHUT)
     assert [event.kind for event in story.judge.finish()] == ["long_closure"]
+
+
+def test_declined_signals_leave_no_trace():
+    story = settled()
+    story.judge.signals = Signals(attention=False)
+    assert {each[:2] for each in story.then(20, face(yaw=70), 1, SCREEN)} == {("present", None)} and not story.events
+    story.judge.signals = Signals(fatigue=False)
+    readings = story.then(10, SCREEN, 30, SHUT, 5, YAWN, 1, SCREEN)[150:]
+    assert {(each.state, each.fatigue_alert) for each in readings} == {("attentive", False)} and not story.events
+
+
+@pytest.mark.parametrize(
+    ("script", "nudges", "break_minutes", "expected"),
+    [
+        ([(25, "distracted"), (5, "attentive")] * 9, True, 0, []),
+        ([(400, "distracted")], True, 0, [(31, "distracted"), (331, "distracted")]),
+        ([(400, "distracted")], False, 0, []),
+        ([(9, "attentive"), (9, "drowsy")], True, 0, [(14, "drowsy")]),
+        ([(4000, "unknown"), (4000, "nobody")], True, 50, []),
+        ([(6500, "attentive")], False, 50, [(3000, "break"), (6000, "break")]),
+        ([(2000, "attentive"), (200, "nobody"), (2000, "attentive")], True, 50, []),
+    ],
+)
+def test_the_coach_is_gentle(script, nudges, break_minutes, expected):
+    coach, states = Coach(PRESETS["default"]), [state for seconds, state in script for _ in range(seconds)]
+    advice = [(now, coach.step(now, state, nudges, break_minutes)) for now, state in enumerate(states)]
+    assert [(now, kind) for now, kind in advice if kind] == expected
 
 
 faces = st.builds(

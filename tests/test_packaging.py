@@ -30,7 +30,7 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
         return subprocess.check_output([sys.executable, *arguments], cwd=tmp_path, env=environment, text=True)
 
     assert run("-c", "import heedful.assets as a; print(a.asset_folder('models'))").startswith(str(target))
-    write_video(tmp_path / "me.mp4", "mp4v", 30, footage.animate(1))
+    write_video(tmp_path / "me.mp4", 30, footage.animate(1))
     assert json.loads(run("-m", "heedful", "analyze", "me.mp4", "--json"))["timeline"][0]["state"] == "attentive"
 
 

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from heedful import HeedfulError
 from heedful.contract import Lecture, StateSeconds, Summary
 from heedful.meetings import is_meeting
+from heedful.reporting.missed import missed_stretches
 from heedful.reporting.site_client import parse_join_link
-from heedful.reporting.store import Store
+from heedful.reporting.store import Moment, Store
 from heedful.reporting.summariser import Summariser
 
 LECTURE = Lecture("lecture", 1000, "https://meet.example/room")
@@ -56,6 +57,18 @@ def test_any_readings_make_valid_summaries_in_order(steps):
         ("https://meet.example/#/two", "https://meet.example/#/one", False),
         ("https://meet.example/v2/#/private-call", "https://meet.example/v2/", False),
         ("https://meet.example/j?id=private", "https://meet.example/j", False),
+        ("https://meet.example/abc/breakout-2", "https://meet.example/abc", True),
+        ("https://meet.example/abc?breakoutRoom=2", "https://meet.example/abc", True),
+        ("https://meet.example/abc/private", "https://meet.example/abc", False),
+        ("https://meet.jit.si/Logic#config.prejoin=false", "https://meet.jit.si/Logic", True),
+        ("https://app.zoom.us/wc/81234567890/join?fromPWA=1", "https://uni.zoom.us/j/81234567890?pwd=x", True),
+        ("https://app.zoom.us/wc/81234567891/join", "https://uni.zoom.us/j/81234567890", False),
+        ("https://other.webex.com/meet/logic", "https://uni.webex.com/meet/logic", False),
+        (
+            "https://teams.microsoft.com/v2/",
+            "https://teams.microsoft.com/v2/",
+            False,
+        ),  # any Teams call has this address
         ("https://[", "https://meet.example/abc", False),
     ],
 )
@@ -86,3 +99,9 @@ def test_a_damaged_or_newer_store_is_named_and_left_alone(tmp_path):
     with pytest.raises(HeedfulError, match="cannot be opened"):
         Store(tmp_path)
     assert path.read_bytes() == b"damaged" * 100
+
+
+def test_what_did_i_miss_joins_near_lapses_and_accuses_no_unknown():
+    states = ["attentive", "distracted", "attentive", "nobody", "unknown", "unknown", "unknown", "attentive"]
+    moments = [Moment(sequence, state, None, sequence == 7) for sequence, state in enumerate(states)]
+    assert missed_stretches(moments) == [(10, 40, ["distracted", "nobody"]), (70, 80, ["lost"])]

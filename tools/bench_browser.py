@@ -2,96 +2,77 @@
 
 import argparse
 import asyncio
-import contextlib
 import json
 import statistics
 import sys
-import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-import psutil
+sys.path.insert(0, str(Path(__file__).parent.parent))  # so that it also runs as a plain script
 
 from heedful.demo import footage
 from heedful.demo.browser import Browser
-from heedful.demo.classroom import open_classroom
 from heedful.demo.show import BROWSERS
 from heedful_site.storage.summaries import stored_summaries
+from tools.calls import enrolled_classroom, hidden_call, total
 
-SETTLE_SECONDS = 20  # browsers throttle a hidden tab only after some seconds
+SETTLE_SECONDS = 25  # browsers throttle a hidden tab, and finish starting, only after some seconds
+CALL_FRAME_RATE = """new Promise((resolve) => {
+  const [sender, receiver] = [new RTCPeerConnection(), new RTCPeerConnection()];
+  sender.onicecandidate = ({ candidate }) => receiver.addIceCandidate(candidate);
+  receiver.onicecandidate = ({ candidate }) => sender.addIceCandidate(candidate);
+  sender.addTrack(document.querySelector("video").srcObject.getVideoTracks()[0]);
+  const sent = async () => [...(await sender.getStats()).values()].find((stat) => stat.type === "outbound-rtp");
+  const wait = (seconds) => new Promise((done) => setTimeout(done, 1000 * seconds));
+  resolve((async () => {
+    await sender.setLocalDescription();
+    await receiver.setRemoteDescription(sender.localDescription);
+    await receiver.setLocalDescription();
+    await sender.setRemoteDescription(receiver.localDescription);
+    await wait(4);
+    const before = await sent();
+    await wait(12);
+    const after = await sent();
+    return (1000 * (after.framesEncoded - before.framesEncoded)) / (after.timestamp - before.timestamp);
+  })());
+})"""
 
 
 class Run(NamedTuple):
     cpu_points: float
+    call_fps: float
     host_points: float = 0
     fps: float = 0
     host_mb: float = 0
 
 
-def cpu_seconds(processes: list[psutil.Process]) -> dict[int, float]:
-    spent = {}
-    for process in processes:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            spent[process.pid] = sum(process.cpu_times()[:2])
-    return spent
-
-
-async def frames_read(browser: Browser) -> tuple[int, float]:
-    """The host's own count, as the popup is told it."""
-    page = await browser.open(browser.popup_url)
-    count, seconds = await browser.evaluate(
-        page,
-        """new Promise((resolve) => {
-          const port = chrome.runtime.connect({ name: "popup" });
-          port.onMessage.addListener((reply) => {
-            if (reply.type === "counters") resolve([reply.frames, reply.seconds]);
-          });
-          port.postMessage({ type: "count" });
-        }).finally(() => setTimeout(() => location.replace("about:blank"), 200))""",
-    )
-    return count, seconds
-
-
 async def measure(kind: type[Browser], seconds: float, *, heedful: bool) -> Run:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        async with open_classroom(Path(scratch)) as room:
-            await room.enrol("Benchmark")
-            browser = kind(room.folder, headless=True, extension=heedful, scripted=True)
-            browser.footage_step = 1
-            browser.use_footage(footage.animate(8))
-            async with browser.running():
-                lecture = await room.start_lecture()
-                meeting = await browser.open(room.course.meeting)
-                await asyncio.sleep(2)
-                await browser.open("about:blank")
-                await asyncio.sleep(SETTLE_SECONDS)
-                before_frames = await frames_read(browser) if heedful else None
-                await asyncio.sleep(3)
+    async with enrolled_classroom() as room, hidden_call(room, kind, footage.animate(8), heedful=heedful) as call:
+        lecture = await room.start_lecture()
+        await asyncio.sleep(SETTLE_SECONDS - 8)
+        first = await call.counters() if heedful else None
+        await asyncio.sleep(8)
 
-                root = psutil.Process(browser.process.pid)
-                family = [root, *root.children(recursive=True)]
-                before, started = cpu_seconds(family), time.monotonic()
-                await asyncio.sleep(seconds)
-                points = {
-                    pid: 100 * (spent - before[pid]) / (time.monotonic() - started)
-                    for pid, spent in cpu_seconds(family).items()
-                }
-                if not await browser.evaluate(
-                    meeting, "document.hidden && !!document.querySelector('video').srcObject"
-                ):
-                    sys.exit("The meeting's tab was not hidden, or its camera was not on.")
-                if not before_frames:
-                    return Run(sum(points.values()))
-
-                frames, elapsed = (
-                    new - old for new, old in zip(await frames_read(browser), before_frames, strict=True)
-                )
-                if not all(summary["score"] for summary in await room.database.run(stored_summaries, lecture.id)):
-                    sys.exit("The face was not followed, so the cost would mean nothing.")
-                (host,) = (process for process in family if process.pid in points and "heedful-host" in process.name())
-                return Run(sum(points.values()), points[host.pid], frames / elapsed, host.memory_info().rss / 1e6)
+        host = [call.host()] if heedful else []
+        before, started = (total(call.processes(), "cpu"), total(host, "cpu")), time.monotonic()
+        await asyncio.sleep(seconds)
+        after, elapsed = (total(call.processes(), "cpu"), total(host, "cpu")), time.monotonic() - started
+        points, host_points = (100 * (new - old) / elapsed for new, old in zip(after, before, strict=True))
+        if not await call.browser.evaluate(call.meeting, "document.hidden"):
+            sys.exit("The meeting's tab was not hidden.")
+        fps = 0.0
+        if first:
+            last = await call.counters()
+            fps = (last["frames"] - first["frames"]) / (last["seconds"] - first["seconds"])
+            summaries = await room.database.run(stored_summaries, lecture.id)
+            if not (summaries and all(summary["score"] for summary in summaries)):
+                sys.exit("The face was not followed, so the cost would mean nothing.")
+        # Encoding would drown the figures above, so the call is sent only now.
+        return Run(
+            points, await call.browser.evaluate(call.meeting, CALL_FRAME_RATE), host_points, fps, total(host, "memory")
+        )
 
 
 async def bench(names: list[str], seconds: float, rounds: int) -> dict[str, dict[str, float]]:
@@ -105,9 +86,11 @@ async def bench(names: list[str], seconds: float, rounds: int) -> dict[str, dict
         results[name] = {
             "added_cpu_points": round(watched.cpu_points - plain.cpu_points, 1),
             "hidden_fps": round(watched.fps, 1),
-            "call_cpu_points": round(plain.cpu_points, 1),
             "host_cpu_points": round(watched.host_points, 1),
             "host_mb": round(watched.host_mb),
+            "call_cpu_points": round(plain.cpu_points, 1),
+            "call_fps_without": round(plain.call_fps, 1),
+            "call_fps_with": round(watched.call_fps, 1),
         }
     return results
 

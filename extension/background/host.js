@@ -1,6 +1,6 @@
 const HOST_NAME = "org.heedful.host";
 const PROTOCOL_VERSION = 1;
-const RETRY_MS = 3000;
+const RETRY_MS = { first: 500, longest: 8000 };
 const LINGER_MS = 20_000; // long enough for the host to close its last summary and send it
 
 /** The native host, kept running only while it has something to do. */
@@ -12,14 +12,15 @@ export class Host {
   #needed = false;
   #waiting = 0;
   #lastError = "";
+  #retryMs = RETRY_MS.first;
   #events;
 
-  /** @param {{started(): void, message(message: HostMessage): void, unavailable(reason: string): void}} events */
+  /** @param {{started(): void, message(message: HostMessage): void, unavailable(cause: Unavailable["cause"], reason: string): void}} events */
   constructor(events) {
     this.#events = events;
   }
 
-  /** @param {boolean} needed whether a camera is on or the popup is open */
+  /** @param {boolean} needed whether a camera is on or one of our pages is open */
   setNeeded(needed) {
     this.#needed = needed;
     if (needed) this.start();
@@ -36,13 +37,16 @@ export class Host {
     const port = chrome.runtime.connectNative(HOST_NAME);
     this.#port = port;
     this.#lastError = "";
-    port.onMessage.addListener((message) => this.#receive(message));
+    let answered = false;
+    port.onMessage.addListener((message) => {
+      answered = true;
+      this.#receive(message);
+    });
     port.onDisconnect.addListener(() => {
       // Firefox puts the reason on the port.
       const error = chrome.runtime.lastError ?? /** @type {{error?: Error}} */ (port).error;
       this.#port = undefined;
-      this.#events.unavailable(this.#lastError || error?.message || "It stopped.");
-      setTimeout(() => this.#needed && this.start(), RETRY_MS);
+      this.#retry(answered ? "stopped" : "missing", this.#lastError || error?.message || "");
     });
     this.#events.started();
     this.#stopWhenIdle();
@@ -53,13 +57,24 @@ export class Host {
     this.#lastError = message.type === "error" ? message.message : "";
     if (message.type === "status") {
       if (message.version !== PROTOCOL_VERSION) {
-        this.#events.unavailable("It and this extension are different versions. Update both.");
         this.#stop();
+        this.#retry("mismatched", "");
         return;
       }
       this.#waiting = message.waiting;
+      if (message.state) this.#retryMs = RETRY_MS.first;
     }
     this.#events.message(message);
+  }
+
+  /**
+   * @param {Unavailable["cause"]} cause
+   * @param {string} reason
+   */
+  #retry(cause, reason) {
+    this.#events.unavailable(cause, reason);
+    setTimeout(() => this.#needed && this.start(), this.#retryMs);
+    this.#retryMs = Math.min(2 * this.#retryMs, RETRY_MS.longest);
   }
 
   #stopWhenIdle() {

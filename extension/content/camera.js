@@ -3,6 +3,8 @@
 (() => {
   const CHECK_MS = 500; // stop() and `enabled` fire no event
   const IDLE_MS = 3000;
+  const FRAME_MS = 1000 / 15;
+  const MAX_TRACKS = 32;
 
   /** @type {MediaStreamTrack[]} The page's own tracks, newest last. A clone would hold the camera open. */
   let tracks = [];
@@ -10,10 +12,13 @@
   let port;
   /** @type {{track: MediaStreamTrack, video: HTMLVideoElement} | undefined} */
   let playing;
-  /** @type {Map<string, OffscreenCanvasRenderingContext2D>} */
-  const canvases = new Map();
   /** @type {number | undefined} */
   let timer;
+  /** @type {{look: Look, faces: string[], taken: number} | undefined} */
+  let batch;
+  /** @type {Int32Array | undefined} */
+  let neverSet;
+  let lastCut = Promise.resolve("");
   let askedAt = 0;
 
   const currentTrack = () => tracks.findLast((track) => track.readyState === "live" && track.enabled);
@@ -21,24 +26,28 @@
   function stopPlaying() {
     if (playing) playing.video.srcObject = null;
     playing = undefined;
-    canvases.clear();
   }
+
+  // Pages move from one call to another without reloading. Only Heedful's own page is believed about `own`.
+  const portName = () => JSON.stringify({ url: location.href, own: document.documentElement.dataset.own });
 
   function check() {
     // An extension that was removed or updated leaves this script behind with no id.
     tracks = chrome.runtime?.id ? tracks.filter((track) => track.readyState === "live") : [];
     const track = currentTrack();
     if (playing && (playing.track !== track || performance.now() - askedAt > IDLE_MS)) stopPlaying();
+    if (port && (!track || port.name !== portName())) {
+      port.disconnect();
+      port = undefined;
+    }
     if (track && !port) {
-      port = chrome.runtime.connect({ name: "camera" });
+      port = chrome.runtime.connect({ name: portName() });
       port.onMessage.addListener(answer);
       port.onDisconnect.addListener(() => {
         void chrome.runtime.lastError; // read, so that it is not logged in the page's console
         port = undefined;
+        if (performance.now() - askedAt < IDLE_MS) check(); // the background was ended in mid-lecture
       });
-    } else if (!track && port) {
-      port.disconnect();
-      port = undefined;
     }
     if (tracks.length) {
       timer ??= setInterval(check, CHECK_MS);
@@ -61,47 +70,66 @@
     return playing.video;
   }
 
-  /**
-   * @param {HTMLVideoElement} video
-   * @param {View} view
-   * @returns {string} its grey pixels, in base64
-   */
-  function cut(video, [x, y, width, height, columns, rows]) {
-    const size = `${columns}x${rows}`;
-    let context = canvases.get(size);
-    if (!context) {
-      const canvas = new OffscreenCanvas(columns, rows);
-      context = /** @type {OffscreenCanvasRenderingContext2D} */ (
-        canvas.getContext("2d", { willReadFrequently: true })
-      );
-      canvases.set(size, context);
+  /** @param {Look & {ticks: boolean} | number} message a request, or word that it is time for its frame of this number */
+  async function answer(message) {
+    if (typeof message === "number") return takeFrame(message);
+    askedAt = performance.now();
+    const mine = { look: message, faces: [], taken: 0 };
+    batch = mine;
+    // Timers slow to one a second in a hidden tab. In Chromium this kind of wait does not, and it needs no message.
+    // WebAssembly gives shared memory to pages that have no SharedArrayBuffer.
+    neverSet ??= new Int32Array(new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true }).buffer);
+    for (let index = 0; batch === mine && index < message.frames; index++) {
+      takeFrame(index);
+      if (message.ticks) return;
+      await Atomics.waitAsync(neverSet, 0, 0, Math.max(0, askedAt + (index + 1) * FRAME_MS - performance.now())).value;
     }
-    context.clearRect(0, 0, columns, rows);
-    context.drawImage(video, x, y, width, height, 0, 0, columns, rows);
-    const rgba = context.getImageData(0, 0, columns, rows).data;
-    const grey = new Uint8Array(columns * rows);
-    for (let pixel = 0, at = 0; pixel < grey.length; pixel++, at += 4) {
-      grey[pixel] = (77 * rgba[at] + 150 * rgba[at + 1] + 29 * rgba[at + 2] + 128) >> 8;
-    }
-    return grey.toBase64();
   }
 
-  /** @param {Look} look */
-  function answer({ id, views }) {
-    askedAt = performance.now();
-    const track = currentTrack();
-    const video = track && !track.muted ? play(track) : undefined;
-    const picture =
-      video && video.readyState >= video.HAVE_CURRENT_DATA
-        ? { width: video.videoWidth, height: video.videoHeight, views: views.map((view) => cut(video, view)) }
-        : { width: 0, height: 0, views: [] };
-    port?.postMessage({ id, ...picture });
+  /** @param {number} index */
+  async function takeFrame(index) {
+    const [mine, asker] = [batch, port];
+    if (!asker || mine?.taken !== index) return;
+    mine.taken++;
+    const { id, frames, face, scene } = mine.look;
+    const track = asker.name === portName() ? currentTrack() : undefined;
+    let reply;
+    let frame;
+    try {
+      if (!track || track.muted) throw new Error("the camera is off");
+      frame = new VideoFrame(play(track)); // throws until the video has a picture
+      if (face) mine.faces[index] = await cutInTurn(frame, face);
+      if (index < frames - 1) return;
+      const size = { width: frame.displayWidth, height: frame.displayHeight };
+      reply = { id, ...size, faces: mine.faces, scene: scene && (await cutInTurn(frame, scene)) };
+    } catch {
+      reply = { id, width: 0, height: 0 };
+      check();
+    } finally {
+      frame?.close();
+    }
+    if (batch !== mine || port !== asker) return;
+    batch = undefined;
+    asker.postMessage(reply);
+  }
+
+  /**
+   * Cuts share one buffer, and a busy page gets its ticks all at once.
+   * @param {VideoFrame} frame
+   * @param {View} view
+   */
+  function cutInTurn(frame, view) {
+    const cut = () => cutView(frame, view);
+    lastCut = lastCut.then(cut, cut);
+    return lastCut;
   }
 
   document.addEventListener("heedful-camera", (event) => {
     const { track } = /** @type {MediaStreamTrackEvent} */ (event);
-    if (track?.kind !== "video" || tracks.includes(track) || track.getSettings().displaySurface) return;
-    tracks.push(track);
+    if (track?.kind !== "video" || tracks.includes(track)) return;
+    const { displaySurface, mediaSource = "camera" } = /** @type {any} */ (track.getSettings());
+    if (displaySurface || mediaSource !== "camera") return;
+    tracks = [...tracks.slice(1 - MAX_TRACKS), track];
     check();
   });
 })();

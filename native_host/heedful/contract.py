@@ -23,6 +23,7 @@ class Closed(Struct, frozen=True, forbid_unknown_fields=True):
 
 class StateSeconds(Closed, frozen=True):
     attentive: Seconds = 0
+    present: Seconds = 0  # in place of attentive and distracted, without the attention signal
     distracted: Seconds = 0
     drowsy: Seconds = 0
     nobody: Seconds = 0
@@ -32,6 +33,10 @@ class StateSeconds(Closed, frozen=True):
     def __post_init__(self) -> None:
         if math.fsum(astuple(self)) > WINDOW_SECONDS + 0.5:  # each is rounded
             raise ValueError(f"the states add up to more than {WINDOW_SECONDS} seconds")
+
+    def longest(self) -> str:
+        """On a tie, the later and less sure state."""
+        return max(reversed(self.__struct_fields__), key=lambda state: getattr(self, state))
 
 
 class Summary(Closed, frozen=True):
@@ -62,7 +67,7 @@ class Lecture(Struct, frozen=True):
 
 
 class CourseStatus(Struct):
-    name: str
+    name: Annotated[str, Meta(max_length=MAX_NAME_LENGTH)]
     sharing: Sharing
     meeting: str
     lecture: Lecture | None

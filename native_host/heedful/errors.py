@@ -1,5 +1,11 @@
 class HeedfulError(Exception):
-    """A fault that the user can act on. Its message names the cause."""
+    """A fault that the user can act on. Its message names the cause, and its code is for programs."""
+
+    code = "failed"
+
+    def __init__(self, message: str, code: str | None = None) -> None:
+        super().__init__(message)
+        self.code = code or self.code
 
 
 def explain(error: Exception) -> str:

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-State = Literal["attentive", "distracted", "drowsy", "nobody", "several", "unknown"]
+# "present" stands for attentive and distracted alike when a student declines attention.
+State = Literal["attentive", "present", "distracted", "drowsy", "nobody", "several", "unknown"]
 EventKind = Literal["blink", "long_closure", "talk", "yawn", "deep_yawn", "nod", "look_away"]
 
 
@@ -35,6 +36,13 @@ class Face:
     @property
     def eyes_closed(self) -> bool | None:
         return None if self.closure is None else self.closure >= 0.5
+
+
+class Signals(NamedTuple):
+    """What may be worked out, besides presence."""
+
+    attention: bool = True
+    fatigue: bool = True
 
 
 class Observation(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from heedful.contract import WINDOW_SECONDS
+from heedful.contract import WINDOW_SECONDS, StateSeconds
 
 from .courses import Course, Lecture, find_lecture
 from .database import sql
@@ -58,7 +58,7 @@ def _attendees(db: Connection, course: Course, lecture: Lecture, fresh_from: int
     for row in sql(db, query, lecture=lecture.id, course=course.id, fresh=fresh_from).mappings():
         attendee = Attendee(row["name"], row["windows"] * WINDOW_SECONDS)
         if row["sequence"] is not None and lecture.live:
-            state = max(reversed(STATES), key=row.__getitem__)
+            state = StateSeconds(*(row[name] for name in STATES)).longest()
             score = None if state in ("nobody", "unknown") else row["score"]
             attendee = attendee._replace(state=state, score=score, tired=row["fatigue_alert"], lost=row["lost"])
         attendees.append(attendee)

@@ -118,7 +118,7 @@ def run(
         if table:
             takers.append(FrameTable(files.enter_context(table.open("w", newline=""))).add)
         if overlay:
-            write_video(overlay, "mp4v", video.fps, at_steady_rate(analysed(), video.fps))
+            write_video(overlay, video.fps, at_steady_rate(analysed(), video.fps))
         else:
             deque(analysed(), maxlen=0)
     timeline.add_events(monitor.finish())

@@ -63,14 +63,14 @@ def at_steady_rate(frames: Iterator[tuple[float, MatLike]], fps: float) -> Itera
         yield shown
 
 
-def write_video(path: Path, codec: str, fps: float, frames: Iterator[MatLike]) -> None:
+def write_video(path: Path, fps: float, frames: Iterator[MatLike]) -> None:
     writer = None
     try:
         for frame in frames:
             if writer is None:
                 size = (frame.shape[1], frame.shape[0])
                 writer = cv2.VideoWriter(
-                    str(path.absolute()), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*codec), fps, size
+                    str(path.absolute()), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"mp4v"), fps, size
                 )
                 if not writer.isOpened():
                     raise HeedfulError(

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import aiohttp
+import cv2
 from cv2.typing import MatLike
 
 from heedful.errors import HeedfulError
@@ -27,8 +28,7 @@ class Browser(ABC):
     """`folder` holds the profile and the host's data. Pages are named by the strings that `open` returns."""
 
     programs: ClassVar[tuple[str, ...]]
-    footage_step = 1  # every frame, every second frame, and so on
-    popup_url: str
+    pages_url: str  # of the extension's own pages
     remote: Remote
     process: asyncio.subprocess.Process
 
@@ -47,9 +47,11 @@ class Browser(ABC):
         places = (os.fspath(Path(root, program)) for program in cls.programs for root in dict.fromkeys(["", *roots]))
         return next(filter(None, map(shutil.which, places)), None)
 
-    @abstractmethod
     def use_footage(self, frames: Iterator[MatLike]) -> None:
-        """Play these frames, looped, in place of the camera."""
+        """Play these frames, looped at 30 a second, in place of the camera."""
+        self._camera = self._folder / "camera.mjpeg"
+        with self._camera.open("wb") as file:
+            file.writelines(cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].data for frame in frames)
 
     @abstractmethod
     async def open(self, url: str, window: Window | None = None) -> str:
@@ -58,6 +60,9 @@ class Browser(ABC):
     @abstractmethod
     async def evaluate(self, page: str, expression: str) -> Any:
         """The value of a JavaScript expression, awaited and passed through JSON."""
+
+    @abstractmethod
+    async def close(self, page: str) -> None: ...
 
     @abstractmethod
     async def screenshot(self, page: str) -> bytes: ...

@@ -5,11 +5,7 @@ import base64
 import contextlib
 import os
 import sys
-from collections.abc import Iterator
 from typing import Any
-
-import cv2
-from cv2.typing import MatLike
 
 from heedful.assets import asset_folder
 from heedful.errors import HeedfulError
@@ -26,6 +22,7 @@ QUIET_FLAGS = [
     "--disable-quic",
     "--password-store=basic",
     "--use-mock-keychain",
+    "--allow-loopback-in-peer-connection",
 ]
 
 
@@ -40,12 +37,7 @@ class Chromium(Browser):
         "Google/Chrome/Application/chrome.exe",
         "Microsoft/Edge/Application/msedge.exe",
     )
-    popup_url = f"chrome-extension://{registration.extension_id(firefox=False)}/popup/popup.html"
-
-    def use_footage(self, frames: Iterator[MatLike]) -> None:
-        self._camera = self._folder / "camera.mjpeg"  # played at 30 frames a second
-        with self._camera.open("wb") as file:
-            file.writelines(cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].data for frame in frames)
+    pages_url = f"chrome-extension://{registration.extension_id(firefox=False)}/pages"
 
     def _prepare(self, cleanup: contextlib.AsyncExitStack) -> list[str]:
         registration.write_manifest(self._profile / "NativeMessagingHosts", firefox=False)
@@ -94,11 +86,14 @@ class Chromium(Browser):
 
     async def evaluate(self, page: str, expression: str) -> Any:
         reply = await self._call_in(
-            page, "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True
+            page, "Runtime.evaluate", expression=expression, userGesture=True, awaitPromise=True, returnByValue=True
         )
         if "exceptionDetails" in reply:
             raise HeedfulError(f"The page's script failed: {reply['result'].get('description')}")
         return reply["result"].get("value")
+
+    async def close(self, page: str) -> None:
+        await self.remote.call("Target.closeTarget", targetId=page)
 
     async def screenshot(self, page: str) -> bytes:
         return base64.b64decode((await self._call_in(page, "Page.captureScreenshot"))["data"])

@@ -2,12 +2,14 @@
 
 import contextlib
 import secrets
+import tempfile
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import NamedTuple
 
 from aiohttp import web
 
+from heedful.measurements import Signals
 from heedful.reporting.site_client import SiteClient
 from heedful.reporting.store import Store
 from heedful_site.app import create_app
@@ -34,14 +36,14 @@ class Classroom(NamedTuple):
         """Join the course as the student whose host keeps its data in this folder."""
         async with contextlib.aclosing(SiteClient()) as client:
             with contextlib.closing(Store(self.folder)) as store:
-                store.add_course(await client.join(self.join_link, name, self.course.sharing))
+                await client.join(store, self.join_link, name, self.course.sharing, Signals())
 
     async def start_lecture(self) -> courses.Lecture:
         return await self.database.run(courses.start_lecture, self.course, self.course.meeting)
 
 
 def meeting_app(folder: Path) -> web.Application:
-    files = {"/room/{name}": MEETING_FILES / "index.html", "/camera.webm": folder / "camera.webm"}
+    files = {"/room/{name}": MEETING_FILES / "index.html", "/camera.mjpeg": folder / "camera.mjpeg"}
 
     async def send_file(request: web.Request) -> web.FileResponse:
         return web.FileResponse(files.get(request.path, files["/room/{name}"]))
@@ -52,8 +54,11 @@ def meeting_app(folder: Path) -> web.Application:
 
 
 @contextlib.asynccontextmanager
-async def open_classroom(folder: Path) -> AsyncIterator[Classroom]:
-    with contextlib.closing(Database(str(folder / "site.sqlite3"))) as database:
+async def open_classroom() -> AsyncIterator[Classroom]:
+    """In a temporary folder, which is also the student's."""
+    with contextlib.ExitStack() as cleanup:
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="heedful-", ignore_cleanup_errors=True)))
+        database = cleanup.enter_context(contextlib.closing(Database(str(folder / "site.sqlite3"))))
         async with serving(meeting_app(folder)) as meetings:
             teacher = await database.run(accounts.save_teacher, "teacher@example.org", "no password")
             course = await database.run(

@@ -1,8 +1,19 @@
-// Firefox has no switch that plays a file as its camera, so this answers getUserMedia with one.
+// Firefox has no switch that plays a file as its camera, so this answers getUserMedia with a canvas that does.
 if (globalThis.MediaDevices) {
   MediaDevices.prototype.getUserMedia = async () => {
-    const video = Object.assign(document.createElement("video"), { src: "/camera.webm", loop: true, muted: true });
-    await video.play();
-    return /** @type {any} */ (video).captureStream();
+    const address = "/meeting/projector.js";
+    const policy = /** @type {any} */ (globalThis).trustedTypes?.createPolicy("camera", { createScriptURL: String });
+    const projector = new Worker(policy?.createScriptURL(address) ?? address);
+    const canvas = document.createElement("canvas");
+    const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
+    await new Promise((started) => {
+      projector.onmessage = ({ data: picture }) => {
+        if (canvas.width !== picture.width) Object.assign(canvas, { width: picture.width, height: picture.height });
+        context.drawImage(picture, 0, 0);
+        picture.close();
+        started(undefined);
+      };
+    });
+    return canvas.captureStream();
   };
 }

@@ -2,28 +2,24 @@
 
 import base64
 import contextlib
-import itertools
 import json
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
-from cv2.typing import MatLike
-
-from heedful.analysis.media import write_video
 from heedful.assets import asset_folder
 from heedful.errors import HeedfulError
 from heedful.messaging import registration
 
 from .browser import Browser, Window
-from .footage import FPS
 
 EXTENSION_UUID = "0b0e3c52-6f3d-4f0a-9d55-7c1f6a1d2e48"  # Firefox would pick one at random
 PREFERENCES = {
     "remote.prefs.recommended": False,  # they would switch off the throttling of hidden tabs
     "extensions.webextensions.uuids": json.dumps({registration.extension_id(firefox=True): EXTENSION_UUID}),
-    "media.autoplay.default": 0,
+    "media.peerconnection.ice.loopback": True,
+    "media.peerconnection.ice.force_interface": "lo",
+    "media.peerconnection.ice.obfuscate_host_addresses": False,
     "app.normandy.enabled": False,
     "browser.aboutwelcome.enabled": False,
     "browser.newtabpage.enabled": False,
@@ -44,15 +40,11 @@ class Firefox(Browser):
         "/Applications/Firefox.app/Contents/MacOS/firefox",
         "Mozilla Firefox/firefox.exe",
     )
-    footage_step = 2  # VP8 is slow to write
-    popup_url = f"moz-extension://{EXTENSION_UUID}/popup/popup.html"
-
-    def use_footage(self, frames: Iterator[MatLike]) -> None:
-        self._camera = self._folder / "camera.webm"
-        write_video(self._camera, "VP80", FPS / self.footage_step, itertools.islice(frames, 0, None, self.footage_step))
+    preferences: ClassVar[dict[str, object]] = {}
+    pages_url = f"moz-extension://{EXTENSION_UUID}/pages"
 
     def _prepare(self, cleanup: contextlib.AsyncExitStack) -> list[str]:
-        preferences = PREFERENCES | {"media.navigator.permission.disabled": self._headless}
+        preferences = PREFERENCES | {"media.navigator.permission.disabled": self._headless, **self.preferences}
         lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in preferences.items())
         (self._profile / "user.js").write_text("".join(lines))
         if sys.platform == "linux":  # hosts are looked up under the home folder
@@ -100,11 +92,14 @@ class Firefox(Browser):
     async def evaluate(self, page: str, expression: str) -> Any:
         as_json = f"(async () => JSON.stringify(await ({expression}) ?? null))()"
         reply = await self.remote.call(
-            "script.evaluate", expression=as_json, target={"context": page}, awaitPromise=True
+            "script.evaluate", expression=as_json, target={"context": page}, userActivation=True, awaitPromise=True
         )
         if reply["type"] == "exception":
             raise HeedfulError(f"The page's script failed: {reply['exceptionDetails']['text']}")
         return json.loads(reply["result"]["value"])
+
+    async def close(self, page: str) -> None:
+        await self.remote.call("browsingContext.close", context=page)
 
     async def screenshot(self, page: str) -> bytes:
         return base64.b64decode((await self.remote.call("browsingContext.captureScreenshot", context=page))["data"])

@@ -28,15 +28,23 @@ async def play(
 
     frames = looped()
     frame, played, started = next(frames), 0, time.monotonic()
+
+    async def answer(look: messages.Look) -> messages.Pixels:
+        nonlocal frame, played
+        faces, asked_at = [], time.monotonic()
+        for index in range(look.frames):
+            await asyncio.sleep(asked_at + index * messages.FRAME_SECONDS - time.monotonic())
+            for _ in range(int((time.monotonic() - started) * FPS) - played):
+                frame, played = next(frames), played + 1
+            faces += [cut(frame, View(*look.face)).tobytes()] if look.face else []
+        scene = cut(frame, View(*look.scene)).tobytes() if look.scene else None
+        return messages.Pixels(look.id, frame.shape[1], frame.shape[0], faces, scene)
+
     host.send(messages.Cameras([messages.Page(0, meeting)]))
     while True:
         match await host.receive():
-            case messages.Look(request, _, views):
-                for _ in range(int((time.monotonic() - started) * FPS) - played):
-                    frame, played = next(frames), played + 1
-                pixels = [cut(frame, View(*view)).tobytes() for view in views]
-                host.send(messages.Pixels(request, frame.shape[1], frame.shape[0], pixels))
-                await asyncio.sleep(0)
+            case messages.Look() as look:
+                host.send(await answer(look))
             case messages.Status() as status:
                 on_status(status)
             case messages.Error(_, message):

@@ -5,7 +5,6 @@ import contextlib
 import json
 import os
 import sys
-import tempfile
 from collections.abc import AsyncIterator, Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -100,33 +99,31 @@ async def run(video: Path | None, browser_name: str | None, headless: bool, seco
         seconds = seconds or UNATTENDED_SECONDS
     frames = choose_footage(video, seconds, can_use_camera=kind is not None)
 
-    with tempfile.TemporaryDirectory(prefix="heedful-demo-", ignore_cleanup_errors=True) as scratch:
-        async with open_classroom(Path(scratch)) as room:
-            await room.enrol("Demo student")
-            if kind:
-                browser = kind(room.folder, headless=headless)
-                if frames:
-                    say(f"Preparing the footage for {kind.__name__}...")
-                    browser.use_footage(frames())
-                student = in_browser(room, browser)
-            else:
-                student = without_browser(room, frames or footage.sample)
-            async with student as attend:
-                lecture = await room.start_lecture()
-                say(f"The teacher's page: {room.teacher_link}")
-                say(
-                    f"Running for {seconds:g} seconds."
-                    if seconds
-                    else "Close the meeting's window or press Ctrl+C to stop."
-                )
-                narration = asyncio.create_task(narrate(room, lecture.id))
-                try:
-                    with contextlib.suppress(TimeoutError):
-                        await asyncio.wait_for(attend(), seconds)
-                finally:
-                    narration.cancel()
-            await asyncio.sleep(0.5)  # the host sends its last summary as the browser closes
-            summaries = await room.database.run(stored_summaries, lecture.id)
+    async with open_classroom() as room:
+        await room.enrol("Demo student")
+        if kind:
+            browser = kind(room.folder, headless=headless)
+            if frames:
+                browser.use_footage(frames())
+            student = in_browser(room, browser)
+        else:
+            student = without_browser(room, frames or footage.sample)
+        async with student as attend:
+            lecture = await room.start_lecture()
+            say(f"The teacher's page: {room.teacher_link}")
+            say(
+                f"Running for {seconds:g} seconds."
+                if seconds
+                else "Close the meeting's window or press Ctrl+C to stop."
+            )
+            narration = asyncio.create_task(narrate(room, lecture.id))
+            try:
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(attend(), seconds)
+            finally:
+                narration.cancel()
+        await asyncio.sleep(0.5)  # the host sends its last summary as the browser closes
+        summaries = await room.database.run(stored_summaries, lecture.id)
     if not summaries:
         raise HeedfulError(
             "No summary reached the site. Run it for longer; a Snap or Flatpak browser cannot start the host."

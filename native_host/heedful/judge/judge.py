@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from heedful.measurements import Event, Face, Observation, Reading, State
+from heedful.measurements import Event, Face, Observation, Reading, Signals, State
 
 from .attention import Attention, Direction
 from .baseline import Baseline
@@ -20,6 +20,7 @@ MAX_SECOND_SCREENS = 2  # marking more would leave nowhere that is away
 class Judge:
     def __init__(self, settings: Settings, second_screens: Sequence[Direction] = ()) -> None:
         self.second_screens = list(second_screens)
+        self.signals = Signals()
         self._settings = settings
         self._baseline = Baseline(settings)
         self._attention, self._eyes = Attention(settings, self._baseline), Eyes(settings, self._baseline)
@@ -68,26 +69,34 @@ class Judge:
         return Reading("unknown" if blind else "nobody", None)
 
     def _with_face(self, now: float, duration: float, face: Face, others: int, events: list[Event]) -> Reading:
-        settings = self._settings
+        settings, signals = self._settings, self.signals
         self._baseline.learn(now, face, self._facing_screen)
         gaze = self._attention.step(now, duration, face, self.second_screens)
         self._facing_screen = gaze.facing_screen
-        ended = (
-            self._eyes.step(now, face, gaze.down)
-            + self._mouth.step(now, face)
-            + self._head.step(now, face, gaze.turned)
-        )
-        self._fatigue.count(ended)
-        closed_for = self._eyes.closed_for(now)
-        tired = self._fatigue.tired(now, closed_for, self._head.tilted.length(now))
-        alert = tired or (settings.published_rules and self._fatigue.sight_strayed(now, self._head.turned.length(now)))
+        ended = self._head.step(now, face, gaze.turned) if signals.attention else []
+        drowsy = alert = False
+        if signals.fatigue:
+            ended += self._eyes.step(now, face, gaze.down) + self._mouth.step(now, face)
+            self._fatigue.count(ended)
+            drowsy, alert = self._tiredness(now)
         self._company.step(now, others > 0)
 
         state: State
-        if tired or (closed_for >= settings.drowsy_after and not settings.published_rules):
+        if drowsy:
             state = "drowsy"
         elif others and self._company.length(now) >= settings.several_after:
             state = "several"
+        elif not signals.attention:
+            state = "present"
         else:
             state = "distracted" if gaze.score < settings.distracted_below else "attentive"
-        return Reading(state, gaze.score, face, (*events, *ended), 1 + others, self._eyes.shut, alert)
+        score = gaze.score if signals.attention else None
+        return Reading(state, score, face, (*events, *ended), 1 + others, self._eyes.shut, alert)
+
+    def _tiredness(self, now: float) -> tuple[bool, bool]:
+        """Whether the state is drowsy, and whether the fatigue alert is on."""
+        closed_for = self._eyes.closed_for(now)
+        tired = self._fatigue.tired(now, closed_for, self._head.tilted.length(now))
+        if self._settings.published_rules:
+            return tired, tired or self._fatigue.sight_strayed(now, self._head.turned.length(now))
+        return tired or closed_for >= self._settings.drowsy_after, tired

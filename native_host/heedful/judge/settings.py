@@ -68,6 +68,12 @@ class Settings:
     alert_nods: int = 2
     published_alert_head_seconds: float = 4.8
 
+    # Nudges, which only the student sees
+    nudge_distracted_after: float = 30
+    nudge_drowsy_after: float = 5
+    nudge_interval: float = 300
+    break_length: float = 120  # away this long is a break
+
 
 PRESETS = {
     "default": Settings(),

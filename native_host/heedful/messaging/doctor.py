@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +13,21 @@ from . import messages, registration
 from .client import running_host
 
 HOST_SECONDS = 20
+CONFINED = {
+    "snap": ("firefox", "chromium", "brave"),
+    ".var/app": (
+        "org.mozilla.firefox",
+        "com.google.Chrome",
+        "org.chromium.Chromium",
+        "com.microsoft.Edge",
+        "com.brave.Browser",
+    ),
+}
+UNCONFINED_FIX = "it cannot start Heedful. Install the browser from its maker's or your system's own package."
+PORTAL_FIX = (
+    "it needs the WebExtensions desktop portal. Set widget.use-xdg-desktop-portal.native-messaging to 1 in "
+    "about:config, and allow Heedful when asked. Without that portal, install Mozilla's own Firefox package."
+)
 
 
 def check_models() -> str:
@@ -48,6 +63,15 @@ async def round_trip() -> str:
     return f"{program} starts and answers"
 
 
+def confined_browsers() -> Iterator[str]:
+    """Snap and Flatpak browsers cannot start a program outside their sandbox, unless a desktop portal does it."""
+    for folder, names in CONFINED.items():
+        for name in names:
+            if (Path.home() / folder / name).is_dir():
+                package = "Snap" if folder == "snap" else "Flatpak"
+                yield f"{package} {name}: {PORTAL_FIX if 'firefox' in name else UNCONFINED_FIX}"
+
+
 def run() -> int:
     checks: dict[str, Callable[[], str]] = {"Models": check_models, "Host": lambda: asyncio.run(round_trip())}
     checks |= {browser.name: partial(check_registration, browser) for browser in registration.BROWSERS}
@@ -58,4 +82,6 @@ def run() -> int:
         except HeedfulError as error:
             print(f"FAIL  {name}: {error}")
             failed = True
+    for note in confined_browsers():
+        print(f"note  {note}")
     return failed

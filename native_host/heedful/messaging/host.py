@@ -11,8 +11,8 @@ from heedful.errors import HeedfulError
 from heedful.reporting.store import Store, data_folder
 
 from . import wire
-from .messages import Reply, parse_request
-from .session import Session, error_reply
+from .messages import Reply, error_reply, parse_request
+from .session import Session
 
 
 async def serve(incoming: IO[bytes], outgoing: IO[bytes]) -> int:
@@ -35,7 +35,7 @@ async def serve(incoming: IO[bytes], outgoing: IO[bytes]) -> int:
                 raise message
             session.handle(parse_request(message))
         except Exception as error:  # one bad message must not end the lecture
-            send(error_reply(error))
+            session.fail(error)
         room.release()
 
     def read() -> None:

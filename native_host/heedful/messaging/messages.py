@@ -1,4 +1,4 @@
-"""The messages between the extension and the host."""
+"""The messages between the extension and the host. docs/protocol.md says what each is for."""
 
 from typing import Annotated, Literal
 
@@ -6,12 +6,18 @@ import msgspec
 from msgspec import Meta
 
 from heedful.contract import Sharing
+from heedful.judge.coach import Advice
 from heedful.measurements import State
+from heedful.reporting.missed import Stretch
+from heedful.reporting.store import Moment, Sitting
 
 from .wire import WireError
 
 PROTOCOL_VERSION = 1
+FRAME_SECONDS = 1 / 15
+
 Side = Annotated[int, Meta(ge=0, le=16384)]
+Rectangle = tuple[int, int, int, int, int, int]  # a `View`
 Activity = Literal["no_course", "paused", "no_camera", "no_lecture", "other_meeting", "broken", "watching"]
 
 
@@ -19,24 +25,26 @@ class Message(msgspec.Struct, tag_field="type", tag=str.lower, forbid_unknown_fi
     pass
 
 
+# From the extension
+
+
 class Page(msgspec.Struct):
     id: int
     url: str
+    tab: int = -1
+    own: str | None = None  # on Heedful's own page: "study", or the course to be counted in
 
 
 class Cameras(Message):
-    """The pages whose camera is on, newest last."""
-
     pages: Annotated[list[Page], Meta(max_length=64)]
 
 
 class Pixels(Message):
-    """The answer to a `Look`. A width of 0 means that the camera gave no picture."""
-
     id: int
     width: Side
     height: Side
-    views: list[bytes]
+    faces: list[bytes] = []
+    scene: bytes | None = None
 
 
 class Preview(Message):
@@ -46,6 +54,14 @@ class Preview(Message):
 class Join(Preview):
     name: str
     sharing: Sharing
+    attention: bool
+    fatigue: bool
+
+
+class Consent(Message):
+    course: str
+    attention: bool
+    fatigue: bool
 
 
 class Leave(Message):
@@ -56,33 +72,40 @@ class Pause(Message):
     paused: bool
 
 
-class Lost(Message):
-    pass
+class Reminders(Message):
+    nudges: bool
+    break_minutes: Annotated[int, Meta(ge=0, le=600)]
 
 
-class Screen(Message):
-    action: Literal["mark", "forget"]
+class Command(Message):
+    name: Literal["lost", "claim", "mark_screen", "forget_screens", "erase", "count", "history"]
+
+
+class Mirror(Message):
+    on: bool
+
+
+class Recall(Message):
+    sitting: str
+
+
+class Audit(Message):
+    before: Annotated[int, Meta(ge=1, le=2**62)] | None = None
 
 
 class Echo(Message):
     text: Annotated[str, Meta(max_length=1000)] = ""
 
 
-class Count(Message):
-    pass
-
-
-class Counters(Message):
-    """Frames read so far, and the host's clock. Two of these give the frame rate."""
-
-    frames: int
-    seconds: float
+# From the host
 
 
 class Look(Message):
     id: int
     page: int
-    views: list[tuple[int, int, int, int, int, int]]
+    frames: int
+    face: Rectangle | None
+    scene: Rectangle | None
 
 
 class Invitation(Message):
@@ -93,32 +116,82 @@ class Invitation(Message):
     meeting: str
 
 
+class Error(Message):
+    code: str
+    message: str
+
+
 class CourseView(msgspec.Struct):
     id: str
     name: str
+    site: str
+    meeting: str
     sharing: Sharing
-    problem: str | None
+    attention: bool
+    fatigue: bool
+    problem: Error | None
 
 
 class Status(Message):
     activity: Activity
+    course: str | None  # the name of the one being watched for; None in a study session
     state: State | None
     score: int | None
     fatigue_alert: bool
     courses: list[CourseView]
     waiting: int  # summaries in the outbox
     second_screens: int
-    problem: str | None
+    nudges: bool
+    break_minutes: int
+    problem: Error | None
     version: int = PROTOCOL_VERSION
 
 
-class Error(Message):
-    code: str
-    message: str
+class Nudge(Message):
+    advice: Advice
 
 
-Request = Cameras | Pixels | Preview | Join | Leave | Pause | Lost | Screen | Echo | Count
-Reply = Look | Invitation | Status | Error | Echo | Counters
+class Sight(Message):
+    scene: bytes
+    scene_columns: int
+    face: bytes | None
+    outlines: list[list[list[float]]]  # of what can be seen, in the face view's pixels
+    light: Literal["dim", "backlit"] | None
+
+
+class History(Message):
+    sittings: list[Sitting]
+
+
+class Timeline(Message):
+    sitting: str
+    moments: list[Moment]
+    missed: list[Stretch]
+
+
+class SentLetter(msgspec.Struct):
+    id: int
+    made_at: float
+    url: str
+    body: str
+    signature: bytes
+    outcome: str | None
+
+
+class Sent(Message):
+    letters: list[SentLetter]
+
+
+class Counters(Message):
+    frames: int
+    blinks: int
+    seconds: float
+
+
+Request = (
+    Cameras | Pixels | Preview | Join | Consent | Leave | Pause | Reminders | Command | Mirror | Recall | Audit | Echo
+)
+Reply = Look | Invitation | Status | Nudge | Sight | History | Timeline | Sent | Counters | Error | Echo
 _requests: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)
 
 
@@ -127,3 +200,7 @@ def parse_request(body: bytes) -> Request:
         return _requests.decode(body)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise WireError("malformed", f"A message could not be read: {str(error)[:200]}") from error
+
+
+def error_reply(error: BaseException) -> Error:
+    return Error(getattr(error, "code", "failed"), str(error))

@@ -30,6 +30,8 @@ BROWSERS = (
     CHROME,
     Browser("Chromium", "chromium", "Chromium", "Chromium"),
     Browser("Edge", "microsoft-edge", "Microsoft Edge", r"Microsoft\Edge"),
+    # On macOS and Windows, Brave reads Chrome's in some versions; both are written.
+    Browser("Brave", "BraveSoftware/Brave-Browser", "BraveSoftware/Brave-Browser", r"BraveSoftware\Brave-Browser"),
     FIREFOX,
 )
 

@@ -1,196 +1,195 @@
-"""One browser's connection: carries out the student's requests, and decides when Heedful may watch."""
+"""One browser's connection: carries out the student's requests, and keeps the extension told."""
 
 import asyncio
 import contextlib
+import math
 import sqlite3
 import time
 import traceback
-from collections.abc import Callable, Coroutine
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from heedful.errors import HeedfulError
-from heedful.judge import Judge
-from heedful.judge.settings import Settings
-from heedful.measurements import Reading
-from heedful.meetings import is_meeting, same_service
+from heedful.measurements import Signals
 from heedful.reporting.attendance import Attendance
 from heedful.reporting.site_client import SiteClient, parse_join_link
-from heedful.reporting.store import Course, Store
+from heedful.reporting.store import Choices, Course, Store
 
-from . import messages
-from .messages import Page, Reply, Request
+from . import messages, records
+from .lookout import Lookout
+from .messages import Page, Reply, Request, error_reply
+from .targets import choose_target, concerns, possible_claim
+from .tasks import Tasks
 
-if TYPE_CHECKING:
-    from .watch import Watch
-
-SCORE_SECONDS = 2  # between status messages while only the score changes
 FAREWELL_SECONDS = 1.5  # browsers kill the host soon after they close its port
-
-
-def error_reply(error: BaseException) -> messages.Error:
-    if not isinstance(error, HeedfulError | sqlite3.Error):
-        traceback.print_exception(error)
-    return messages.Error(getattr(error, "code", "failed"), str(error))
+CLAIM_SECONDS = 15  # with its camera off this long, a tab may have gone on to another call
 
 
 class Session:
     def __init__(self, store: Store, send: Callable[[Reply], None]) -> None:
-        self._store, self._send, self._client = store, send, SiteClient()
+        self._store, self._send, self._client, self._tasks = store, send, SiteClient(), Tasks(self.fail)
         self._choices = store.choices()
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._courses: dict[str, tuple[Attendance, asyncio.Task[None]]] = {}
+        self._lookout = Lookout(store, self._choices, self._tasks, send, self._review)
+        self._courses: dict[str, Attendance] = {}
+        self._course_tasks: dict[str, asyncio.Task[None]] = {}
         self._pages: list[Page] = []
-        self._target: tuple[Attendance, int] | None = None
-        self._watch: Watch | None = None
-        self._watching: asyncio.Task[None] | None = None
-        self._reading: Reading | None = None
-        self._problem: str | None = None
+        self._claim_ends = time.time() + CLAIM_SECONDS
         self._last_status: messages.Status | None = None
         self._joining = asyncio.Lock()
         for course in store.courses():
             self._attend(course)
         self._review()
 
+    def fail(self, error: BaseException) -> None:
+        if not isinstance(error, HeedfulError | sqlite3.Error):
+            traceback.print_exception(error)
+        self._send(error_reply(error))
+
     def handle(self, request: Request) -> None:
         match request:
             case messages.Pixels():
-                if self._watch:
-                    self._watch.receive(request)
+                if self._lookout.watch:
+                    self._lookout.watch.receive(request)
                 return
             case messages.Echo():
                 self._send(request)
-            case messages.Count():
-                self._send(messages.Counters(self._watch.frames_read if self._watch else 0, time.monotonic()))
             case messages.Cameras(pages):
                 self._pages = pages
             case messages.Join():
-                self._start(self._join(request))
+                self._tasks.start(self._join(request))
             case messages.Preview(link):
-                self._start(self._preview(link))
-            case messages.Leave(course):
-                self._store.remove_course(course)
-                if course in self._courses:
-                    self._courses.pop(course)[1].cancel()
+                self._tasks.start(self._preview(link))
+            case messages.Consent(course, attention, fatigue) if course in self._courses:
+                self._courses[course].signals = Signals(attention, fatigue)
+                self._store.set_signals(course, Signals(attention, fatigue))
+            case messages.Leave(course) if course in self._courses:
+                self._leave(course)
             case messages.Pause(paused):
-                self._choices.paused = paused
-                self._review()  # stop looking even if the choice cannot be saved
-                self._store.save_choices(self._choices)
-            case messages.Lost():
-                if self._target:
-                    self._target[0].mark_lost()
-            case messages.Screen(action):
-                self._change_second_screens(mark=action == "mark")
+                self._choose(paused=paused)
+            case messages.Reminders(nudges, break_minutes):
+                self._choose(nudges=nudges, break_minutes=break_minutes)
+            case messages.Mirror(on):
+                self._lookout.mirror = on
+            case messages.Recall(sitting):
+                self._send(records.timeline(self._store, sitting))
+            case messages.Audit(before):
+                self._send(records.sent(self._store, before))
+            case messages.Command(name):
+                self._obey(name)
         self._review()
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
-        for attendance, _ in self._courses.values():
-            attendance.end_lecture()
-        deliveries = (self._client.deliver(self._store, each.course) for each, _ in self._courses.values())
+        self._lookout.aim(None)
+        await self._tasks.cancel_all()
+        for attendance in self._courses.values():
+            attendance.end()
+        deliveries = (self._client.deliver(self._store, each.course) for each in self._courses.values())
         with contextlib.suppress(TimeoutError):  # what is left goes next time
             await asyncio.wait_for(asyncio.gather(*deliveries, return_exceptions=True), FAREWELL_SECONDS)
         await self._client.aclose()
 
-    def _start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
-        def finished(task: asyncio.Task[None]) -> None:
-            self._tasks.discard(task)
-            if not task.cancelled() and (error := task.exception()):
-                self._send(error_reply(error))
+    def _obey(self, command: str) -> None:
+        lookout = self._lookout
+        match command:
+            case "lost" if lookout.recorder:
+                lookout.recorder.mark_lost()
+            case "claim":
+                self._claim_ends = math.inf
+                self._choose(claim=possible_claim(self._pages, self._courses.values()))
+            case "mark_screen":
+                if not (lookout.target and lookout.judge.mark_second_screen()):
+                    raise HeedfulError("Heedful could not see your face, so no screen was marked.", "no_face")
+                self._choose(second_screens=lookout.judge.second_screens)
+            case "forget_screens":
+                lookout.judge.second_screens = []
+                self._choose(second_screens=[])
+            case "history":
+                self._send(messages.History(self._store.sittings()))
+            case "count":
+                counts = (lookout.watch.frames_read, lookout.watch.blinks) if lookout.watch else (0, 0)
+                self._send(messages.Counters(*counts, time.monotonic()))
+            case "erase":
+                self._pages = [page for page in self._pages if not page.own]
+                for course in list(self._courses):
+                    self._leave(course)
+                lookout.judge.second_screens = []
+                self._choose(**{name: getattr(Choices(), name) for name in Choices.__struct_fields__})
+                self._store.erase()
 
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(finished)
-        return task
+    def _choose(self, **changes: object) -> None:
+        for name, value in changes.items():
+            setattr(self._choices, name, value)
+        self._review()  # a pause takes effect even if it cannot be saved
+        self._store.save_choices(self._choices)
 
     def _attend(self, course: Course) -> None:
-        attendance = Attendance(course, self._store, self._client, self._review)
-        self._courses[course.student] = attendance, self._start(attendance.run())
+        self._courses[course.student] = attendance = Attendance(course, self._store, self._client, self._review)
+        self._course_tasks[course.student] = self._tasks.start(attendance.run())
+
+    def _leave(self, course: str) -> None:
+        del self._courses[course]
+        self._course_tasks.pop(course).cancel()
+        self._store.remove_course(course)
 
     async def _preview(self, link: str) -> None:
         site, code = parse_join_link(link)
         status = await self._client.status(site, code)
         self._send(messages.Invitation(link, site, status.name, status.sharing, status.meeting))
 
-    async def _join(self, request: messages.Join) -> None:
+    async def _join(self, join: messages.Join) -> None:
         async with self._joining:
-            if parse_join_link(request.link) in {(each.site, each.code) for each in self._store.courses()}:
-                raise HeedfulError("You have already joined this course.")
-            course = await self._client.join(request.link, request.name, request.sharing)
-            self._store.add_course(course)
-        self._attend(course)
+            signals = Signals(join.attention, join.fatigue)
+            self._attend(await self._client.join(self._store, join.link, join.name, join.sharing, signals))
         self._review()
 
-    def _change_second_screens(self, *, mark: bool) -> None:
-        judge = self._watch.judge if self._watch else Judge(Settings())
-        if not mark:
-            judge.second_screens = []
-        elif not (self._target and judge.mark_second_screen()):
-            raise HeedfulError("Heedful could not see your face, so no screen was marked.")
-        self._choices.second_screens = judge.second_screens
-        self._store.save_choices(self._choices)
+    def _age_claim(self) -> None:
+        claim, now = self._choices.claim, time.time()
+        if claim and now > self._claim_ends:
+            self._choices.claim = None
+            self._store.save_choices(self._choices)
+        elif claim:
+            camera_on = any((page.tab, page.url) == (claim.tab, claim.url) for page in self._pages)
+            self._claim_ends = math.inf if camera_on else min(self._claim_ends, now + CLAIM_SECONDS)
 
     def _review(self) -> None:
-        """Watch only a joined course's live lecture, in that lecture's meeting, with the camera on and no pause."""
-        pages = [] if self._choices.paused else self._pages
-        target = None
-        for attendance, _ in self._courses.values():
-            attendance.set_in_call(any(same_service(page.url, attendance.course.meeting) for page in pages))
-            for page in pages:
-                if attendance.lecture and is_meeting(page.url, attendance.lecture.meeting):
-                    target = attendance, page.id
-        if target != self._target:
-            if self._watching:
-                self._watching.cancel()
-            self._target, self._reading, self._problem = target, None, None
-            self._watching = self._start(self._watch_page(*target)) if target else None
-        self._report()
-
-    async def _watch_page(self, attendance: Attendance, page: int) -> None:
-        from .watch import Watch  # OpenCV and the networks take time and memory that only a lecture needs
-
-        reported_at = 0.0
-        try:
-            self._watch = self._watch or Watch(Judge(Settings(), self._choices.second_screens), self._send)
-            async for reading in self._watch.readings(page):
-                attendance.record(reading.state, reading.score, reading.fatigue_alert)
-                changed = not self._reading or reading.state != self._reading.state
-                self._reading = reading
-                if changed or time.monotonic() - reported_at > SCORE_SECONDS:
-                    reported_at = time.monotonic()
-                    self._report()
-        except Exception as error:
-            self._reading, self._problem = None, str(error)
-            self._report()
-            raise
-
-    def _report(self) -> None:
-        courses, reading = [attendance for attendance, _ in self._courses.values()], self._reading
-        status = messages.Status(
-            activity=self._activity(courses),
-            state=reading.state if reading else None,
-            score=round(reading.score) if reading and reading.score is not None else None,
-            fatigue_alert=bool(reading and reading.fatigue_alert),
-            courses=[
-                messages.CourseView(each.course.student, each.course.name, each.course.sharing, each.problem)
-                for each in courses
-            ],
-            waiting=self._store.waiting(),
-            second_screens=len(self._choices.second_screens),
-            problem=self._problem,
-        )
-        if status != self._last_status:
+        pages, courses = [] if self._choices.paused else self._pages, self._courses.values()
+        for attendance in courses:
+            attendance.set_in_call(any(concerns(page, attendance) for page in pages))
+        self._age_claim()
+        self._lookout.aim(choose_target(pages, courses, self._choices.claim))
+        if (status := self._status()) != self._last_status:
             self._last_status = status
             self._send(status)
 
-    def _activity(self, courses: list[Attendance]) -> messages.Activity:
-        if not courses:
-            return "no_course"
+    def _status(self) -> messages.Status:
+        lookout, reading = self._lookout, self._lookout.reading
+        return messages.Status(
+            activity=self._activity(),
+            course=lookout.recorder.course_name if lookout.recorder else None,
+            state=reading.state if reading else None,
+            score=round(reading.score) if reading and reading.score is not None else None,
+            fatigue_alert=bool(reading and reading.fatigue_alert),
+            courses=[_course_view(attendance) for attendance in self._courses.values()],
+            waiting=self._store.waiting(),
+            second_screens=len(self._choices.second_screens),
+            nudges=self._choices.nudges,
+            break_minutes=self._choices.break_minutes,
+            problem=lookout.problem,
+        )
+
+    def _activity(self) -> messages.Activity:
         if self._choices.paused:
             return "paused"
-        if self._target:
-            return "broken" if self._problem else "watching"
+        if self._lookout.target:
+            return "broken" if self._lookout.problem else "watching"
+        if not self._courses:
+            return "no_course"
         if not self._pages:
             return "no_camera"
-        return "other_meeting" if any(each.lecture for each in courses) else "no_lecture"
+        return "other_meeting" if possible_claim(self._pages, self._courses.values()) else "no_lecture"
+
+
+def _course_view(attendance: Attendance) -> messages.CourseView:
+    course, problem = attendance.course, error_reply(attendance.problem) if attendance.problem else None
+    return messages.CourseView(
+        course.student, course.name, course.site, course.meeting, course.sharing, *attendance.signals, problem
+    )

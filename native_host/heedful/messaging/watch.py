@@ -1,4 +1,4 @@
-"""Watching one lecture: asks the browser for views, and reads what comes back."""
+"""Watching one camera: asks the browser for views, and reads what comes back."""
 
 import asyncio
 import itertools
@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 
 import numpy as np
+from cv2.typing import MatLike
 
 from heedful.judge import Judge
 from heedful.measurements import Observation, Reading
@@ -13,63 +14,100 @@ from heedful.vision.frames import DeliveredViews
 from heedful.vision.tracker import Tracker
 from heedful.vision.views import View
 
-from .messages import Look, Pixels, Reply
+from .messages import FRAME_SECONDS, Look, Pixels, Reply
+from .self_view import sight
 from .wire import WireError
 
-FRAME_SECONDS = 1 / 15
-ANSWER_SECONDS = 1.0
+MAX_BATCH = 8  # frames a message; messages cost the browser more than pixels do
+STEADY_SHIFT = 0.1  # a view that moves by more than this share of its side is renewed more often
+ANSWER_SECONDS = 1.0  # on top of the time that the frames take
+NO_PICTURE = Pixels(-1, 0, 0)
+
+
+def _picture(view: View, content: bytes) -> MatLike:
+    return np.frombuffer(content, np.uint8).reshape(view.rows, view.columns)
+
+
+def _shift(before: View, after: View) -> float:
+    return max(abs(after.x - before.x), abs(after.y - before.y), abs(after.width - before.width)) / before.width
 
 
 class Watch:
-    """The host sets the pace, since a hidden tab's timers slow down. With one request out at a time,
-    a slow computer drops frames and builds no queue."""
+    """With one request out at a time, a slow computer drops frames and builds no queue."""
 
     _request_ids = itertools.count()
 
     def __init__(self, judge: Judge, send: Callable[[Reply], None]) -> None:
         self.judge, self._send = judge, send
+        self.mirror = False
+        self.frames_read = self.blinks = 0
         self._tracker = Tracker()
-        self.frames_read = 0
-        self._size = (0, 0)
-        self._asked: tuple[int, list[View], asyncio.Future[DeliveredViews]] | None = None
+        self._size, self._last_at = (0, 0), 0.0
+        self._batch = 1
+        self._scene: MatLike | None = None
+        self._asked: tuple[Look, asyncio.Future[Pixels]] | None = None
 
     def receive(self, pixels: Pixels) -> None:
-        if not self._asked or self._asked[0] != pixels.id or self._asked[2].done():
+        if not self._asked or self._asked[0].id != pixels.id or self._asked[1].done():
             return  # too late
-        _, views, answer = self._asked
-        size = (pixels.width, pixels.height)
-        if size != self._size or not all(size):  # the views were placed for another frame
-            answer.set_result(DeliveredViews(size, {}))
-            return
-        if [len(content) for content in pixels.views] != [view.columns * view.rows for view in views]:
+        look, answer = self._asked
+        expected = (
+            [look.face[4] * look.face[5]] * look.frames if look.face else [],
+            look.scene and look.scene[4] * look.scene[5],
+        )
+        if (
+            pixels.width
+            and pixels.height
+            and ([*map(len, pixels.faces)], pixels.scene and len(pixels.scene)) != expected
+        ):
             raise WireError("malformed", "The views are not of the sizes that were asked for.")
-        pictures = {
-            view: np.frombuffer(content, np.uint8).reshape(view.rows, view.columns)
-            for view, content in zip(views, pixels.views, strict=True)
-        }
-        answer.set_result(DeliveredViews(size, pictures))
+        answer.set_result(pixels)
 
-    async def readings(self, page: int) -> AsyncIterator[Reading]:
-        due = time.monotonic()
+    async def readings(self, page: int) -> AsyncIterator[tuple[float, Reading]]:
+        """Each reading, with the monotonic time of its frame."""
+        due, face = time.monotonic(), None
         while True:
-            now = time.monotonic()
-            views = self._tracker.wanted(now, self._size) if all(self._size) else []
-            if views or not all(self._size):
-                frame = await self._ask(page, views)
-                self._size = frame.size
-                if frame.pixels:
-                    self.frames_read += 1
-                    yield self.judge.step(now, self._tracker.observe(now, frame))
-                elif not all(frame.size):
-                    yield self.judge.step(now, Observation(blind=True))
-            due = max(due + FRAME_SECONDS, time.monotonic() - FRAME_SECONDS)
+            start, before = max(time.monotonic(), self._last_at), face
+            face, scene = self._tracker.wanted(start, self._size) if all(self._size) else (None, None)
+            frames = self._batch_size(before, face)
+            if face or scene or not all(self._size):
+                pixels = await self._ask(Look(next(self._request_ids), page, frames, face, scene))
+                placed_for, self._size = self._size, (pixels.width, pixels.height)
+                if not all(self._size):
+                    yield start, self.judge.step(start, Observation(blind=True))
+                elif self._size == placed_for:
+                    for index in range(frames):
+                        views = {face: _picture(face, pixels.faces[index])} if face else {}
+                        if scene and pixels.scene and index == frames - 1:
+                            views[scene] = self._scene = _picture(scene, pixels.scene)
+                        self._last_at = start + index * FRAME_SECONDS
+                        yield self._last_at, self._read(DeliveredViews(self._size, face, views))
+            due = max(due + frames * FRAME_SECONDS, time.monotonic() - FRAME_SECONDS)
             await asyncio.sleep(due - time.monotonic())
 
-    async def _ask(self, page: int, views: list[View]) -> DeliveredViews:
-        self._asked = request, _, answer = next(self._request_ids), views, asyncio.get_running_loop().create_future()
-        self._send(Look(request, page, list(views)))
+    def _batch_size(self, before: View | None, face: View | None) -> int:
+        """A still student's view stays good for many frames. A moving one's does not."""
+        if not (before and face) or self.mirror:
+            self._batch = 1
+        elif _shift(before, face) > STEADY_SHIFT:
+            self._batch = max(1, self._batch // 4)
+        else:
+            self._batch = min(self._batch + 1, MAX_BATCH)
+        return self._batch
+
+    async def _ask(self, look: Look) -> Pixels:
+        self._asked = _, answer = look, asyncio.get_running_loop().create_future()
+        self._send(look)
         try:
-            async with asyncio.timeout(ANSWER_SECONDS):
+            async with asyncio.timeout(look.frames * FRAME_SECONDS + ANSWER_SECONDS):
                 return await answer
         except TimeoutError:
-            return DeliveredViews((0, 0), {})
+            return NO_PICTURE
+
+    def _read(self, frame: DeliveredViews) -> Reading:
+        reading = self.judge.step(self._last_at, self._tracker.observe(self._last_at, frame))
+        self.frames_read += 1
+        self.blinks += sum(event.kind == "blink" for event in reading.events)
+        if self.mirror and self._scene is not None:
+            self._send(sight(self._scene, frame, reading.face))
+        return reading

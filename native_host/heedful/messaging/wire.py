@@ -16,8 +16,7 @@ MAX_MESSAGE_BYTES = 1024 * 1024  # the browsers' limit for our messages; ten tim
 
 class WireError(HeedfulError):
     def __init__(self, code: str, message: str) -> None:
-        super().__init__(message)
-        self.code = code
+        super().__init__(message, code)
 
 
 def frame(message: Any) -> bytes:

@@ -3,6 +3,7 @@
 import base64
 import re
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 import aiohttp
 import msgspec
@@ -11,6 +12,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from heedful import contract
 from heedful.contract import CourseStatus, Joined, Joining, Refusal, Sharing
 from heedful.errors import HeedfulError
+from heedful.measurements import Signals
 
 from .store import Course, Letter, Store
 
@@ -23,18 +25,16 @@ FINAL_REFUSALS = {"malformed", "forged", "outside_lecture"}  # sending again can
 
 
 class SiteError(HeedfulError):
-    def __init__(self, message: str, code: str = "unreachable") -> None:
-        super().__init__(message)
-        self.code = code
+    code = "unreachable"
 
 
 def parse_join_link(link: str) -> tuple[str, str]:
     """The site's address and the course's code."""
     match = JOIN_LINK.fullmatch(link.strip())
     if not match:
-        raise HeedfulError("That is not a join link. It should look like https://example.edu/join/abc123.")
+        raise HeedfulError("That is not a join link. It should look like https://example.edu/join/abc123.", "bad_link")
     if not contract.is_secure(match["site"]):
-        raise HeedfulError("That join link does not start with https://, so Heedful will not use it.")
+        raise HeedfulError("That join link does not start with https://, so Heedful will not use it.", "bad_link")
     return match["site"], match["code"]
 
 
@@ -48,41 +48,46 @@ class SiteClient:
         await self._http.close()
 
     async def status(self, site: str, code: str) -> CourseStatus:
-        return await self._request(site, f"courses/{code}", CourseStatus)
+        return await self._request(f"{site}/api/courses/{code}", CourseStatus)
 
-    async def join(self, link: str, name: str, agreed: Sharing) -> Course:
+    async def join(self, store: Store, link: str, name: str, agreed: Sharing, signals: Signals) -> Course:
         site, code = parse_join_link(link)
+        if (site, code) in {(course.site, course.code) for course in store.courses()}:
+            raise HeedfulError("You have already joined this course.", "already_joined")
         status, key = await self.status(site, code), Ed25519PrivateKey.generate()
+        url = f"{site}/api/courses/{code}/students"
         body = msgspec.json.encode(Joining(name.strip(), key.public_key().public_bytes_raw(), agreed))
-        joined = await self._request(site, f"courses/{code}/students", Joined, body)
-        return Course(joined.student, site, code, status.name, agreed, status.meeting, key.private_bytes_raw())
+        student = (await self._request(url, Joined, body)).student
+        course = Course(student, site, code, status.name, agreed, status.meeting, key.private_bytes_raw(), *signals)
+        store.add_course(course)
+        store.record_sent(student, url, body)
+        return course
 
     async def deliver(self, store: Store, course: Course) -> None:
         """Empty a course's outbox, oldest first. What cannot be sent now stays there."""
         while letter := store.next_letter(course):
-            store.settle(letter, await self._send(course, letter))
+            store.settle(letter, await self._send(letter))
 
-    async def _send(self, course: Course, letter: Letter) -> str:
+    async def _send(self, letter: Letter) -> str:
         signature = {contract.SIGNATURE_HEADER: base64.b64encode(letter.signature).decode()}
         try:
-            await self._request(course.site, f"students/{course.student}/summaries", dict, letter.body, signature)
+            await self._request(letter.url, dict, letter.body, signature)
         except SiteError as error:
             if error.code in FINAL_REFUSALS:
-                return f"refused: {error}"
+                return f"refused: {str(error)[:200]}"
             if error.code != "repeated":
                 raise
         return "confirmed"
 
     async def _request(
-        self, site: str, path: str, reply: type[Reply], body: bytes | None = None, headers: dict[str, str] | None = None
+        self, url: str, reply: type[Reply], body: bytes | None = None, headers: dict[str, str] | None = None
     ) -> Reply:
+        site = urlsplit(url).netloc
         method, content = "POST" if body else "GET", b""
         headers = {"Content-Type": "application/json", **(headers or {})} if body else None
         try:
             # A redirect could lead off HTTPS, or to a site that the student never agreed to.
-            request = self._http.request(
-                method, f"{site}/api/{path}", data=body, headers=headers, allow_redirects=False
-            )
+            request = self._http.request(method, url, data=body, headers=headers, allow_redirects=False)
             async with request as response:
                 while len(content) <= MAX_REPLY_BYTES and (chunk := await response.content.readany()):
                     content += chunk

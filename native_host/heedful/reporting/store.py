@@ -1,4 +1,4 @@
-"""What the host keeps on the student's computer: courses, keys, choices and the outbox."""
+"""What the host keeps on the student's computer: courses, keys, choices, their own history and the outbox."""
 
 import os
 import sqlite3
@@ -10,20 +10,27 @@ import msgspec
 import platformdirs
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from heedful.contract import Sharing, Summary
+from heedful.contract import WINDOW_SECONDS, Lecture, Sharing, Summary
 from heedful.errors import HeedfulError
+from heedful.measurements import Signals, State
 
 FORMAT_VERSION = 1
+LETTERS_A_PAGE = 500
+MAX_SITTINGS = 3000  # listed; with these two, a reply stays under the browsers' 1 MB
 SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS courses (
     student TEXT PRIMARY KEY, site TEXT NOT NULL, code TEXT NOT NULL, name TEXT NOT NULL, sharing TEXT NOT NULL,
-    meeting TEXT NOT NULL, private_key BLOB NOT NULL, agreed_at REAL NOT NULL, UNIQUE (site, code));
+    meeting TEXT NOT NULL, private_key BLOB NOT NULL, attention INTEGER NOT NULL, fatigue INTEGER NOT NULL,
+    agreed_at REAL NOT NULL, live_lecture BLOB, UNIQUE (site, code));
 CREATE TABLE IF NOT EXISTS outbox (
-    id INTEGER PRIMARY KEY, student TEXT NOT NULL REFERENCES courses ON DELETE CASCADE, lecture TEXT NOT NULL,
-    sequence INTEGER NOT NULL, body BLOB NOT NULL, signature BLOB NOT NULL, outcome TEXT,
-    UNIQUE (student, lecture, sequence));
+    id INTEGER PRIMARY KEY AUTOINCREMENT, student TEXT NOT NULL, lecture TEXT, sequence INTEGER, made_at REAL NOT NULL,
+    url TEXT NOT NULL, body BLOB NOT NULL, signature BLOB NOT NULL, outcome TEXT, UNIQUE (student, lecture, sequence));
 CREATE INDEX IF NOT EXISTS waiting ON outbox (student) WHERE outcome IS NULL;
+CREATE INDEX IF NOT EXISTS drafts ON outbox (student) WHERE outcome = 'draft';
+CREATE TABLE IF NOT EXISTS history (
+    lecture TEXT NOT NULL, sequence INTEGER NOT NULL, course TEXT, start INTEGER NOT NULL, state TEXT NOT NULL,
+    score INTEGER, lost INTEGER NOT NULL, PRIMARY KEY (lecture, sequence)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS choices (one INTEGER PRIMARY KEY CHECK (one = 1), json BLOB NOT NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
@@ -38,16 +45,56 @@ class Course(NamedTuple):
     sharing: Sharing
     meeting: str
     private_key: bytes
+    attention: bool = True
+    fatigue: bool = True
 
 
 class Letter(NamedTuple):
     id: int
+    made_at: float
+    url: str
     body: bytes
     signature: bytes
+    outcome: str | None  # None while it waits
+
+
+class Sitting(NamedTuple):
+    """A lecture or, with no course, a study session."""
+
+    id: str
+    course: str | None
+    started: int
+    seconds: int
+
+
+class Moment(NamedTuple):
+    sequence: int
+    state: State
+    score: int | None
+    lost: bool
+
+
+class Heard(msgspec.Struct):
+    """The site's last word of a live lecture."""
+
+    lecture: Lecture
+    heard_at: float
+    clock_error: float
+
+
+class Claim(msgspec.Struct):
+    """The student's word that the call in a tab is part of a lecture."""
+
+    lecture: str
+    tab: int
+    url: str
 
 
 class Choices(msgspec.Struct):
     paused: bool = False
+    nudges: bool = True
+    break_minutes: int = 50
+    claim: Claim | None = None
     second_screens: list[tuple[float, float]] = []
 
 
@@ -65,7 +112,7 @@ class Store:
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
             if version > FORMAT_VERSION:
                 raise HeedfulError(f"{path} was written by a newer Heedful. Update this one.")
-            self._db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;" + ("" if version else SCHEMA))
+            self._db.executescript("PRAGMA secure_delete = ON;" + ("" if version else SCHEMA))
         except (OSError, sqlite3.Error) as error:
             raise HeedfulError(f"Heedful's data in {path} cannot be opened: {error}") from error
 
@@ -76,10 +123,28 @@ class Store:
         return [Course(*row) for row in self._db.execute(f"SELECT {', '.join(Course._fields)} FROM courses")]
 
     def add_course(self, course: Course) -> None:
-        self._db.execute("INSERT INTO courses VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*course, time.time()))
+        self._db.execute("INSERT INTO courses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", (*course, time.time()))
+
+    def set_signals(self, student: str, signals: Signals) -> None:
+        statement = "UPDATE courses SET attention = ?, fatigue = ?, agreed_at = ? WHERE student = ?"
+        self._db.execute(statement, (*signals, time.time(), student))
+
+    def live_lecture(self, course: Course) -> Heard | None:
+        row = self._db.execute("SELECT live_lecture FROM courses WHERE student = ?", (course.student,)).fetchone()
+        return msgspec.json.decode(row[0], type=Heard) if row and row[0] else None
+
+    def save_live_lecture(self, course: Course, heard: Heard | None) -> None:
+        saved = msgspec.json.encode(heard) if heard else None
+        self._db.execute("UPDATE courses SET live_lecture = ? WHERE student = ?", (saved, course.student))
 
     def remove_course(self, student: str) -> None:
+        """What was sent stays on record. What was still waiting is never sent."""
+        self._db.execute("DELETE FROM outbox WHERE student = ? AND coalesce(outcome, 'draft') = 'draft'", (student,))
         self._db.execute("DELETE FROM courses WHERE student = ?", (student,))
+
+    def erase(self) -> None:
+        deletions = "".join(f"DELETE FROM {table};" for table in ("courses", "outbox", "history", "choices"))
+        self._db.executescript(f"BEGIN IMMEDIATE; {deletions} COMMIT; VACUUM;")
 
     def choices(self) -> Choices:
         row = self._db.execute("SELECT json FROM choices").fetchone()
@@ -88,20 +153,42 @@ class Store:
     def save_choices(self, choices: Choices) -> None:
         self._db.execute("INSERT OR REPLACE INTO choices VALUES (1, ?)", (msgspec.json.encode(choices),))
 
-    def post(self, course: Course, summary: Summary) -> None:
-        """Sign a summary and put it in the outbox. A window that is already there stays as it is."""
+    def post(self, course: Course, summary: Summary, *, draft: bool = False) -> None:
+        """Sign a summary and put it in the outbox, where it replaces only a draft of the same window."""
         body = msgspec.json.encode(summary)
         signature = Ed25519PrivateKey.from_private_bytes(course.private_key).sign(body)
+        url, outcome = f"{course.site}/api/students/{course.student}/summaries", "draft" if draft else None
         self._db.execute(
-            "INSERT OR IGNORE INTO outbox (student, lecture, sequence, body, signature)"
-            " SELECT student, ?, ?, ?, ? FROM courses WHERE student = ?",
-            (summary.lecture, summary.sequence, body, signature, course.student),
+            """INSERT INTO outbox SELECT NULL, student, ?, ?, ?, ?, ?, ?, ? FROM courses WHERE student = ?
+               ON CONFLICT (student, lecture, sequence) DO UPDATE SET made_at = excluded.made_at, body = excluded.body,
+               signature = excluded.signature, outcome = excluded.outcome WHERE outcome = 'draft'""",
+            (summary.lecture, summary.sequence, time.time(), url, body, signature, outcome, course.student),
         )
 
+    def release_drafts(self) -> None:
+        """A draft that was never finished is all that a killed host knew of its window."""
+        statement = "UPDATE outbox SET outcome = NULL WHERE outcome = 'draft' AND abs(made_at - ?) > ?"
+        self._db.execute(statement, (time.time(), 1.5 * WINDOW_SECONDS))
+
+    def record_sent(self, student: str, url: str, body: bytes) -> None:
+        statement = "INSERT INTO outbox VALUES (NULL, ?, NULL, NULL, ?, ?, ?, x'', 'confirmed')"
+        self._db.execute(statement, (student, time.time(), url, body))
+
+    def _letters(self, condition: str, value: object) -> list[Letter]:
+        return [
+            Letter(*row)
+            for row in self._db.execute(f"SELECT {', '.join(Letter._fields)} FROM outbox {condition}", (value,))
+        ]
+
     def next_letter(self, course: Course) -> Letter | None:
-        query = "SELECT id, body, signature FROM outbox WHERE student = ? AND outcome IS NULL ORDER BY id LIMIT 1"
-        row = self._db.execute(query, (course.student,)).fetchone()
-        return Letter(*row) if row else None
+        return next(
+            iter(self._letters("WHERE student = ? AND outcome IS NULL ORDER BY id LIMIT 1", course.student)), None
+        )
+
+    def letters_before(self, letter_id: int | None) -> list[Letter]:
+        return self._letters(
+            f"WHERE id < ? AND outcome IS NOT 'draft' ORDER BY id DESC LIMIT {LETTERS_A_PAGE}", letter_id or 2**62
+        )
 
     def settle(self, letter: Letter, outcome: str) -> None:
         """The letter stays, as the record of what was sent."""
@@ -109,3 +196,26 @@ class Store:
 
     def waiting(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM outbox WHERE outcome IS NULL").fetchone()[0])
+
+    def remember(self, course: str | None, summary: Summary) -> None:
+        row = (
+            summary.lecture,
+            summary.sequence,
+            course,
+            summary.start,
+            summary.seconds.longest(),
+            summary.score,
+            summary.lost,
+        )
+        self._db.execute("INSERT OR IGNORE INTO history VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+    def sittings(self) -> list[Sitting]:
+        query = f"""SELECT lecture, course, start - sequence * {WINDOW_SECONDS} AS started, count(*) * {WINDOW_SECONDS}
+                    FROM history GROUP BY lecture ORDER BY started DESC LIMIT {MAX_SITTINGS}"""
+        return [Sitting(*row) for row in self._db.execute(query)]
+
+    def moments(self, sitting: str) -> list[Moment]:
+        rows = self._db.execute(
+            "SELECT sequence, state, score, lost FROM history WHERE lecture = ? ORDER BY sequence", (sitting,)
+        )
+        return [Moment(sequence, state, score, bool(lost)) for sequence, state, score, lost in rows]

@@ -1,5 +1,7 @@
 """Signs that the camera, not the student, is the reason for what the networks see."""
 
+from typing import Literal
+
 import cv2
 import numpy as np
 from cv2.typing import MatLike
@@ -8,6 +10,8 @@ THUMBNAIL = (32, 24)
 DARK_BRIGHTEST = 28  # grey levels; a lit room dimmed to a quarter is brighter somewhere
 DARK_MEAN = 14
 COVERED_DETAIL = 2.5  # mean Laplacian at 16x12; a finger or a shutter leaves a smooth wash
+DIM_FACE = 40
+BACKLIT_SHARE = 0.3  # the face's brightness over that of the brightest fifth of the room
 MOVED_LIKENESS = 0.5
 MOVED_CONTRAST = 6  # a bare wall says nothing about movement
 
@@ -20,6 +24,14 @@ def dark_or_covered(small: MatLike) -> bool:
     halved = cv2.resize(small.astype(np.float32), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     detail = abs(cv2.Laplacian(halved, -1)[1:-1, 1:-1]).mean()
     return bool(small.max() < DARK_BRIGHTEST or small.mean() < DARK_MEAN or detail < COVERED_DETAIL)
+
+
+def light_hint(scene: MatLike, face: MatLike | None) -> Literal["dim", "backlit"] | None:
+    """`face` is a face view, whose middle is the face itself."""
+    level = scene.mean() if face is None else face[32:96, 40:88].mean()
+    if face is not None and level < BACKLIT_SHARE * np.percentile(scene, 80):
+        return "backlit"
+    return "dim" if level < DIM_FACE else None
 
 
 def moved(before: MatLike, after: MatLike) -> bool:

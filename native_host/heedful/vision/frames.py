@@ -12,6 +12,9 @@ class WholeFrame:
         self._image = image
         self.size = (image.shape[1], image.shape[0])
 
+    def face_view(self, wanted: View | None) -> View | None:
+        return wanted
+
     def look(self, view: View) -> tuple[MatLike, float]:
         return cut(self._image, view), 1
 
@@ -20,7 +23,11 @@ class DeliveredViews(NamedTuple):
     """What a browser sent. A view that was not asked for in time is cut from the scene, if that came."""
 
     size: tuple[int, int]
+    face: View | None
     pixels: dict[View, MatLike]
+
+    def face_view(self, wanted: View | None) -> View | None:
+        return self.face
 
     def look(self, view: View) -> tuple[MatLike, float] | None:
         if view in self.pixels:

@@ -38,6 +38,9 @@ class Frame(Protocol):
     @property
     def size(self) -> tuple[int, int]: ...
 
+    def face_view(self, wanted: View | None) -> View | None:
+        """The view that this frame has of the followed face, which from a browser may be an older one."""
+
     def look(self, view: View) -> tuple[MatLike, float] | None:
         """The view's pixels and the share of the camera's resolution that they were cut from."""
 
@@ -57,19 +60,18 @@ class Tracker:
         self._others = self._unseen_scenes = 0
         self._blind = False
 
-    def wanted(self, seconds: float, size: tuple[int, int]) -> list[View]:
-        """The views that the next `observe` will need."""
+    def wanted(self, seconds: float, size: tuple[int, int]) -> tuple[View | None, View | None]:
+        """The views of the face and of the scene that `observe` will need at that time."""
         if size != self._size:
             self._start(size)
-        views = [self._view] if self._view else []
-        return [*views, View.of_scene(*size)] if self._scene_due(seconds) else views
+        return self._view, View.of_scene(*size) if self._scene_due(seconds) else None
 
     def observe(self, seconds: float, frame: Frame) -> Observation:
         if frame.size != self._size:
             self._start(frame.size)
         face, frozen, moved = None, False, False
-        if self._view and (seen := frame.look(self._view)):
-            face = self._face_network.read(self._view, *seen)
+        if (view := frame.face_view(self._view)) and (seen := frame.look(view)):
+            face = self._face_network.read(view, *seen)
             frozen = self._face_stillness.seconds(seconds, seen[0]) >= FROZEN_FACE_SECONDS
             needed = SURE_FACE_CONFIDENCE if self._unseen_scenes >= UNSEEN_SCENES else KEPT_FACE_CONFIDENCE
             if face.confidence < needed or not self._plausible(face.box):

@@ -29,7 +29,8 @@ def belongs_to(name: str, *, key: bool = False) -> Column[str]:
 
 
 def state_seconds() -> list[Column[Any]]:
-    return [required(state, Float) for state in ("attentive", "distracted", "drowsy", "nobody", "several", "unknown")]
+    states = ("attentive", "present", "distracted", "drowsy", "nobody", "several", "unknown")
+    return [required(state, Float) for state in states]
 
 
 def upgrade() -> None:

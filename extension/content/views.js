@@ -1,0 +1,91 @@
+// Cuts grey views from a video frame. Content scripts cannot be modules, so camera.js finds this on the global object,
+// which the page cannot reach.
+globalThis.cutView = (() => {
+  const PLANAR = ["I420", "I420A", "I422", "I444", "NV12"]; // the first plane is already grey
+  const ONE = 256; // fixed-point scale
+
+  let copied = new Uint8Array(0);
+  /** @type {OffscreenCanvasRenderingContext2D | undefined} */
+  let canvas;
+
+  /**
+   * For each output pixel along one axis: the source pixel at or before it, and how far past that it lies.
+   * @param {number} start the view's start, from the start of what was copied
+   * @param {number} length
+   * @param {number} count
+   * @param {number} available
+   */
+  function samples(start, length, count, available) {
+    const places = new Int32Array(count);
+    for (let index = 0; index < count; index++) {
+      const centre = start + ((index + 0.5) * length) / count;
+      const outside = centre < 0 || centre > available;
+      places[index] = outside ? -1 : Math.min(Math.max((centre - 0.5) * ONE, 0), (available - 1) * ONE - 1);
+    }
+    return places;
+  }
+
+  /**
+   * Copies just the view's rectangle. Drawing would first convert the whole frame to RGB, at many times the cost.
+   * @param {VideoFrame} frame
+   * @param {DOMRectReadOnly} visible
+   * @param {View} view
+   */
+  async function fromPlane(frame, visible, [x, y, width, height, columns, rows]) {
+    const grey = new Uint8Array(columns * rows);
+    // Edges are even, as the colour planes require.
+    const [left, top] = [Math.max(x, 0) & ~1, Math.max(y, 0) & ~1];
+    const right = Math.min(x + width + 1, visible.width) & ~1;
+    const bottom = Math.min(y + height + 1, visible.height) & ~1;
+    if (right <= left || bottom <= top) return grey;
+    const rect = { x: visible.x + left, y: visible.y + top, width: right - left, height: bottom - top };
+    const size = frame.allocationSize({ rect });
+    if (copied.length < size) copied = new Uint8Array(size);
+    const plane = copied;
+    const [{ offset, stride }] = await frame.copyTo(plane, { rect });
+
+    const [black, gain] = frame.colorSpace.fullRange === false ? [16, 255 / 219] : [0, 1];
+    const levels = Uint8ClampedArray.from({ length: 256 }, (_, level) => (level - black) * gain);
+    const across = samples(x - left, width, columns, rect.width);
+    const down = samples(y - top, height, rows, rect.height);
+    for (let row = 0; row < rows; row++) {
+      if (down[row] < 0) continue;
+      const [line, lower] = [offset + (down[row] >> 8) * stride, down[row] & 255];
+      for (let column = 0; column < columns; column++) {
+        const place = across[column];
+        if (place < 0) continue;
+        const at = line + (place >> 8);
+        const further = place & 255;
+        const above = plane[at] * (ONE - further) + plane[at + 1] * further;
+        const below = plane[at + stride] * (ONE - further) + plane[at + stride + 1] * further;
+        grey[row * columns + column] = levels[(above * (ONE - lower) + below * lower + 32768) >> 16];
+      }
+    }
+    return grey;
+  }
+
+  /**
+   * @param {VideoFrame} frame
+   * @param {View} view
+   */
+  function fromCanvas(frame, [x, y, width, height, columns, rows]) {
+    canvas ??= /** @type {OffscreenCanvasRenderingContext2D} */ (
+      new OffscreenCanvas(256, 256).getContext("2d", { willReadFrequently: true })
+    );
+    canvas.clearRect(0, 0, columns, rows);
+    canvas.drawImage(frame, x, y, width, height, 0, 0, columns, rows);
+    const rgba = canvas.getImageData(0, 0, columns, rows).data;
+    const grey = new Uint8Array(columns * rows);
+    for (let pixel = 0, at = 0; pixel < grey.length; pixel++, at += 4) {
+      grey[pixel] = (77 * rgba[at] + 150 * rgba[at + 1] + 29 * rgba[at + 2] + 128) >> 8;
+    }
+    return grey;
+  }
+
+  return async (frame, view) => {
+    const { visibleRect, rotation, flip } = /** @type {VideoFrame & {rotation?: number, flip?: boolean}} */ (frame);
+    const asShown = visibleRect?.width === frame.displayWidth && visibleRect.height === frame.displayHeight;
+    const plain = asShown && !rotation && !flip && PLANAR.includes(frame.format ?? "");
+    return (plain ? await fromPlane(frame, visibleRect, view) : fromCanvas(frame, view)).toBase64();
+  };
+})();

@@ -1,0 +1,71 @@
+// Study sessions, and being counted with the call's camera off. content/camera.js reads the track, as in a meeting.
+import { text } from "../wording.js";
+import { element, make, on, show } from "./page.js";
+
+const FIND_LECTURE_MS = 15_000;
+
+/** @type {MediaStreamTrack | undefined} */
+let track;
+/** @type {number | undefined} */
+let deadline;
+let watching = false;
+let courseIds = "";
+
+function showButtons() {
+  show("own-start", !track);
+  show("own-stop", Boolean(track));
+}
+
+/** @param {string} [notice] */
+function stop(notice = "") {
+  track?.stop();
+  track = undefined;
+  clearTimeout(deadline);
+  element("own-notice").textContent = notice;
+  showButtons();
+}
+
+/** @param {string} purpose "study", or a course's id */
+async function start(purpose) {
+  try {
+    const stream = await navigator.mediaDevices.getUserMedia({ video: { width: 640, height: 480, frameRate: 15 } });
+    stop();
+    [track] = stream.getVideoTracks();
+  } catch (error) {
+    stop(text("camera_failed", String(error)));
+    return;
+  }
+  track.onended = () => stop();
+  document.documentElement.dataset.own = purpose;
+  document.dispatchEvent(new MediaStreamTrackEvent("heedful-camera", { track }));
+  closeUnlessWatched(FIND_LECTURE_MS);
+  showButtons();
+  element("own-stop").focus();
+}
+
+/**
+ * The camera's light is never on for nothing. The wait allows for a host that is restarting.
+ * @param {number} wait
+ */
+function closeUnlessWatched(wait) {
+  clearTimeout(deadline);
+  deadline = setTimeout(() => track && !watching && stop(text("camera_closed")), wait);
+}
+
+on("status", ({ activity, courses }) => {
+  if (activity === "paused") closeUnlessWatched(0);
+  else if (watching && activity !== "watching") closeUnlessWatched(FIND_LECTURE_MS / 3);
+  watching = activity === "watching";
+
+  const ids = JSON.stringify(courses.map(({ id }) => id));
+  if (ids === courseIds) return;
+  courseIds = ids;
+  const purposes = [["study", text("study")], ...courses.map(({ id, name }) => [id, text("count_me", name)])];
+  const buttons = purposes.map(([id, label]) => make("button", { type: "button", onclick: () => start(id) }, label));
+  element("own-start").replaceChildren(...buttons);
+});
+on("unavailable", () => {
+  if (watching) closeUnlessWatched(FIND_LECTURE_MS);
+  watching = false;
+});
+element("own-stop").addEventListener("click", () => stop());

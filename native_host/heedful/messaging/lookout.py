@@ -1,0 +1,79 @@
+"""Watches the target that it is given, and passes each reading to a recorder and to the coach."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from heedful.judge import Judge
+from heedful.judge.coach import Coach
+from heedful.judge.settings import Settings
+from heedful.measurements import Reading
+from heedful.reporting.recorder import Recorder
+from heedful.reporting.store import Choices, Store
+
+from . import messages
+from .targets import Target
+from .tasks import Tasks
+
+if TYPE_CHECKING:
+    from .watch import Watch
+
+SCORE_SECONDS = 2  # between status messages while only the score changes
+
+
+class Lookout:
+    def __init__(
+        self,
+        store: Store,
+        choices: Choices,
+        tasks: Tasks,
+        send: Callable[[messages.Reply], None],
+        on_change: Callable[[], None],
+    ) -> None:
+        self._store, self._choices, self._tasks, self._send, self._on_change = store, choices, tasks, send, on_change
+        self.judge, self._coach = Judge(Settings(), choices.second_screens), Coach(Settings())
+        self.mirror = False
+        self.watch: Watch | None = None
+        self.target: Target | None = None
+        self.recorder: Recorder | None = None
+        self.reading: Reading | None = None
+        self.problem: messages.Error | None = None
+        self._task: asyncio.Task[None] | None = None
+
+    def aim(self, target: Target | None) -> None:
+        if target == self.target:
+            return
+        if self._task:
+            self._task.cancel()
+        if self.recorder and self.target and not self.target.attendance:
+            self.recorder.end()
+        self.target, self.recorder, self.reading, self.problem, self._task = target, None, None, None, None
+        if target:
+            self.recorder = target.attendance or Recorder.study_session(self._store)
+            self._task = self._tasks.start(self._run(target.page, self.recorder))
+
+    async def _run(self, page: int, recorder: Recorder) -> None:
+        reported_at = 0.0
+        try:
+            from .watch import Watch  # OpenCV and the networks take time and memory that only watching needs
+
+            watch = self.watch = self.watch or Watch(self.judge, self._send)
+            self.judge.signals = recorder.signals
+            async for at, reading in watch.readings(page):
+                if self.judge.signals != recorder.signals:  # changed while this frame was on its way
+                    self.judge.signals = recorder.signals
+                    continue
+                watch.mirror = self.mirror
+                recorder.record(time.monotonic() - at, reading.state, reading.score, reading.fatigue_alert)
+                if advice := self._coach.step(at, reading.state, self._choices.nudges, self._choices.break_minutes):
+                    self._send(messages.Nudge(advice))
+                changed = not self.reading or reading.state != self.reading.state
+                self.reading = reading
+                if changed or at - reported_at > SCORE_SECONDS:
+                    reported_at = at
+                    self._on_change()
+        except Exception as error:
+            self.reading, self.problem = None, messages.error_reply(error)
+            self._on_change()
+            raise
