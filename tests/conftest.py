@@ -1,10 +1,13 @@
-import os
+import shutil
+import subprocess
 
 import pytest
 from hypothesis import settings
 
 from heedful.demo.classroom import open_classroom
 from heedful.demo.show import BROWSERS
+
+from .helpers import require
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -29,6 +32,19 @@ async def room():
 
 @pytest.fixture(params=BROWSERS)
 def browser_kind(request):
-    if not BROWSERS[request.param].find():
-        (pytest.fail if os.getenv("CI") else pytest.skip)(f"{request.param} is not installed")
+    require(BROWSERS[request.param].find(), f"{request.param}")
     return BROWSERS[request.param]
+
+
+@pytest.fixture
+def screen(monkeypatch):
+    """A virtual screen with a window manager."""
+    require(all(map(shutil.which, ("Xvfb", "openbox", "xdotool"))), "xvfb, openbox and xdotool")
+    server = subprocess.Popen(["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24"], stdout=subprocess.PIPE)
+    monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    manager = subprocess.Popen(["openbox"], stderr=subprocess.DEVNULL)
+    yield
+    for process in (manager, server):
+        process.terminate()
+        process.communicate()

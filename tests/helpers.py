@@ -1,11 +1,13 @@
 import asyncio
 import inspect
+import os
 import subprocess
 import sys
 import time
 
 import cv2
 import numpy as np
+import pytest
 
 from heedful.demo import footage
 
@@ -15,7 +17,7 @@ def heedful(*arguments, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
 
 
-async def eventually(check, seconds=60):
+async def eventually(check, seconds=25):
     """Waits for a truthy result. The limit is generous: it only ends a failing test."""
     deadline = time.monotonic() + seconds
     while True:
@@ -24,6 +26,11 @@ async def eventually(check, seconds=60):
             return result
         assert time.monotonic() < deadline, f"still false after {seconds} s: {inspect.getsource(check).strip()}"
         await asyncio.sleep(0.1)
+
+
+def require(present, what):
+    if not present:
+        (pytest.fail if os.getenv("CI") else pytest.skip)(f"needs {what}")
 
 
 def seated():

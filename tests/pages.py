@@ -5,6 +5,7 @@ import json
 
 from heedful import HeedfulError
 from heedful.demo import footage
+from heedful.demo.firefox import Firefox
 
 from .helpers import eventually
 
@@ -35,6 +36,16 @@ class Page:
     async def fill(self, selector, value):
         await self.run(f"document.querySelector({json.dumps(selector)}).value = {json.dumps(value)}")
 
+    async def press_enter_in(self, selector):
+        """A real key press, which a request for permission needs."""
+        await self.run(f"document.querySelector({json.dumps(selector)}).focus()")
+        if isinstance(self.browser, Firefox):
+            keys = [{"type": kind, "value": "\ue007"} for kind in ("keyDown", "keyUp")]
+            actions = [{"type": "key", "id": "keyboard", "actions": keys}]
+            await self.browser.remote.call("input.performActions", context=self.page, actions=actions)
+        else:
+            await self.browser.call_in(self.page, "Input.dispatchKeyEvent", type="keyDown", key="Enter", text="\r")
+
     async def click(self, label):
         await self.shows(label)
         button = f"[...document.querySelectorAll('button')].find((each) => each.innerText === {json.dumps(label)})"
@@ -42,8 +53,8 @@ class Page:
 
 
 @contextlib.asynccontextmanager
-async def student_browser(kind, room, frames=None):
-    browser = kind(room.folder, headless=True, scripted=True)
+async def student_browser(kind, room, frames=None, headless=True):
+    browser = kind(room.folder, headless=headless, scripted=True)
     browser.use_footage(frames or footage.animate(4))
     async with browser.running():
         yield browser

@@ -1,7 +1,6 @@
 """What students and teachers do, in real Chromium and Firefox with the real extension, host process and site."""
 
 import json
-import os
 import re
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from heedful.messaging import registration, wire
 from heedful_site.storage import accounts, courses
 from heedful_site.storage.summaries import stored_summaries
 
-from .helpers import eventually
+from .helpers import eventually, require
 from .pages import Page, own_page, student_browser
 
 AXE = Path(__file__).parent.parent / "node_modules/axe-core/axe.min.js"
@@ -131,8 +130,7 @@ async def test_the_welcome_page_finds_a_missing_or_mismatched_host(browser_kind,
 @pytest.mark.parametrize("browser_kind", ["chromium"], indirect=True)
 @pytest.mark.parametrize("language", ["en", "zh_CN"])
 async def test_the_students_pages_pass_axe_in_light_and_dark(browser_kind, room, language, monkeypatch):
-    if not AXE.exists():
-        (pytest.fail if os.getenv("CI") else pytest.skip)("needs npm ci")
+    require(AXE.exists(), "npm ci")
     monkeypatch.setenv("LANGUAGE", language)
     await room.enrol("Student")
     await room.start_lecture()

@@ -14,7 +14,7 @@ import pytest
 from heedful.analysis.media import Video, write_video
 from heedful.demo import footage
 
-from .helpers import empty_room, eyes_shut, heedful, live, seated
+from .helpers import empty_room, eyes_shut, heedful, live, require, seated
 
 
 @pytest.fixture(scope="module")
@@ -28,8 +28,7 @@ def lecture(tmp_path_factory):
 
 
 def ffmpeg(*arguments):
-    if not shutil.which("ffmpeg"):
-        (pytest.fail if os.getenv("CI") else pytest.skip)("ffmpeg is not installed")
+    require(shutil.which("ffmpeg"), "ffmpeg")
     subprocess.run(["ffmpeg", "-v", "error", *map(str, arguments)], check=True)
 
 

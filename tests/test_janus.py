@@ -1,7 +1,6 @@
 """A real call through Janus, with its own demo page: a meeting service that we did not write."""
 
 import asyncio
-import os
 import shutil
 import socket
 from pathlib import Path
@@ -12,7 +11,7 @@ from aiohttp import web
 from heedful.demo.classroom import meeting_app
 from heedful_site.server import serving
 
-from .helpers import eventually
+from .helpers import eventually, require
 from .pages import Page, own_page, student_browser
 from .test_meetings import OFF, assert_not_watched, assert_watched, lecture_at
 
@@ -22,8 +21,7 @@ DEMOS = Path("/usr/share/janus/demos")
 @pytest.fixture
 async def janus(tmp_path):
     """On loopback alone, with no STUN server. As an ICE-lite peer it only ever answers."""
-    if not (shutil.which("janus") and DEMOS.is_dir()):
-        (pytest.fail if os.getenv("CI") else pytest.skip)("needs Debian's janus and janus-demos")
+    require((shutil.which("janus") and DEMOS.is_dir()), "Debian's janus and janus-demos")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     for kind, name in (("plugins", "echotest"), ("transports", "http")):
@@ -51,7 +49,9 @@ async def janus(tmp_path):
 
 async def test_a_call_through_janus(browser_kind, room, janus):
     async def settings(_):
-        return web.Response(text=f"var server = '{janus}', iceServers = [];", content_type="text/javascript")
+        return web.Response(
+            text=f"var server = '{janus}', iceServers = [], token, apisecret;", content_type="text/javascript"
+        )
 
     app = meeting_app(room.folder)
     app.add_routes([web.get("/janus/settings.js", settings), web.static("/janus", DEMOS, follow_symlinks=True)])

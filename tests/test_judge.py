@@ -183,6 +183,12 @@ def test_blinks_are_events_and_never_fatigue():
     assert story.events[0][1:] == pytest.approx((10, 10.4))
 
 
+def test_a_blink_that_opens_slowly():
+    story = settled()
+    story.then(0.45, SHUT, 0.3, face(closure=0.1, ear=0.19), 1, SCREEN)
+    assert story.kinds() == ["blink"]
+
+
 def test_a_blink_whose_shut_frame_was_missed():
     story = settled()
     story.then(0.06, face(closure=0.2, ear=0.14), 1, SCREEN)

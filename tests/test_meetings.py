@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import itertools
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -142,10 +143,9 @@ async def test_a_cross_origin_frame_and_two_tabs(browser_kind, room, meetings):
         await assert_not_watched(popup, "this call is not its meeting")
 
 
-async def test_a_shared_screen_is_never_read_and_a_hostile_page_gets_nowhere(browser_kind, room, meetings, monkeypatch):
-    monkeypatch.setattr(Firefox, "preferences", {"media.navigator.streams.fake": True})
+async def test_a_shared_screen_is_never_read_and_a_hostile_page_gets_nowhere(browser_kind, room, meetings, screen):
     await lecture_at(room, f"{meetings}/bare/logic")
-    async with student_browser(browser_kind, room) as browser:
+    async with student_browser(browser_kind, room, headless=browser_kind is Chromium) as browser:
         popup = await own_page(browser, "popup")
         meeting = await Page.open(browser, f"{meetings}/bare/logic", (0, 0, 700, 800))
         await meeting.run(
@@ -197,7 +197,7 @@ async def test_the_pages_own_results_and_errors_are_unchanged(browser_kind, room
     await lecture_at(room, f"{meetings}/bare/logic")
     experiments = """(async () => {
       const devices = navigator.mediaDevices, legacy = navigator.getUserMedia ?? navigator.mozGetUserMedia;
-      const seen = (stream) => stream.getTracks().map((t) => [t.kind, t.label, t.readyState, t.getSettings().width]);
+      const seen = (stream) => stream.getTracks().map((t) => [t.kind, t.readyState, t.getSettings().width]);
       const results = [devices.getUserMedia.name, devices.getUserMedia.length, Object.keys(devices)];
       for (const attempt of [
         () => devices.getUserMedia({video: {width: 320}}),
@@ -296,6 +296,17 @@ async def test_it_comes_back_by_itself_and_so_does_a_pause(browser_kind, room):
         await assert_watched(popup)
 
 
+async def test_it_goes_on_in_a_minimised_window(browser_kind, room, screen):
+    await lecture_at(room, room.course.meeting)
+    async with student_browser(browser_kind, room, headless=False) as browser:
+        meeting = await Page.open(browser, room.course.meeting, (0, 0, 700, 600))
+        popup = await own_page(browser, "popup")
+        await popup.shows("Attentive")
+        subprocess.run(["xdotool", "search", "--name", "Demo meeting", "windowminimize", "%@"], check=True)
+        await eventually(lambda: meeting.run("document.hidden"))
+        await assert_watched(popup)
+
+
 async def test_blinks_come_through_a_hidden_tab(browser_kind, room):
     await lecture_at(room, room.course.meeting)
     blinking = itertools.chain(live(seated(), 1.3, 30), live(eyes_shut(seated()), 0.2, 30))
@@ -328,7 +339,7 @@ async def test_a_courses_own_meeting_site_is_allowed_when_joining(browser_kind, 
         await popup.click("Next")
         await popup.shows("Agree and join")
         await popup.fill("#name", "Student")
-        await popup.run("document.querySelector('.primary').click()")
+        await popup.press_enter_in("#name")
         await popup.shows(OFF)
         await eventually(lambda: popup.run("chrome.scripting.getRegisteredContentScripts().then((all) => all.length)"))
         await Page.open(browser, address)

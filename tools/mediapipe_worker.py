@@ -19,8 +19,9 @@ def main() -> None:
         still: mediapipe.solutions.face_mesh.FaceMesh(static_image_mode=still, max_num_faces=1, refine_landmarks=True)
         for still in (False, True)
     }
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
-        still, packed = pickle.load(sys.stdin.buffer)
+    requests = os.fdopen(0, "rb")
+    while requests.peek(1):
+        still, packed = pickle.load(requests)
         frames = [np.frombuffer(content, np.uint8).reshape(shape) for shape, content in packed]
         started = time.process_time()
         found = [meshes[still].process(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)).multi_face_landmarks for frame in frames]

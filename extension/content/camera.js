@@ -127,8 +127,9 @@
   document.addEventListener("heedful-camera", (event) => {
     const { track } = /** @type {MediaStreamTrackEvent} */ (event);
     if (track?.kind !== "video" || tracks.includes(track)) return;
-    const { displaySurface, mediaSource = "camera" } = /** @type {any} */ (track.getSettings());
-    if (displaySurface || mediaSource !== "camera") return;
+    // Chromium marks a shared screen in its settings, and Firefox in its constraints.
+    const { mediaSource = "camera" } = /** @type {{mediaSource?: string}} */ (track.getConstraints());
+    if (track.getSettings().displaySurface || mediaSource !== "camera") return;
     tracks = [...tracks.slice(1 - MAX_TRACKS), track];
     check();
   });

@@ -65,7 +65,7 @@ def through_webcam(grey: MatLike, max_blur: float) -> MatLike:
     height, width = grey.shape
     light = cv2.LUT(grey, 255 * _LEVELS ** log_uniform(0.6, 1.6))
     if chance(0.4):
-        light *= cv2.exp(smooth_noise(height, width, random.choice((2, 3, 4))) * random.uniform(0.1, 0.45))
+        light = light * cv2.exp(smooth_noise(height, width, random.choice((2, 3, 4))) * random.uniform(0.1, 0.45))
     if chance(0.3):
         shrink = 1 / random.uniform(1.2, max_blur)
         small = cv2.resize(cv2.blur(light, (3, 3)) if shrink < 0.5 else light, None, fx=shrink, fy=shrink)

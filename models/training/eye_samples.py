@@ -8,13 +8,16 @@ from typing import Any
 import cv2
 import numpy as np
 from cv2.typing import MatLike
+from numpy.typing import NDArray
 
-from heedful.geometry import FACE_VIEW_MARGIN, LEFT_EYE, RIGHT_EYE
+from heedful.geometry import FACE_VIEW_MARGIN, LEFT_EYE, RIGHT_EYE, Box
+from heedful.vision.face_network import FaceNetwork
+from heedful.vision.views import View, cut
 
 from . import paint
 from .camera import chance, similarity, through_webcam, warp
 from .face_network import EYE_PIXELS, EYE_SIDE
-from .face_samples import Sample, aspect_ratio
+from .face_samples import MIDDLE, Sample, aspect_ratio
 from .mesh import MESH_POINTS
 from .store import PORTRAIT_FACE_PIXELS, load_portraits
 
@@ -26,9 +29,9 @@ LIDS = (
     ([33, 246, 161, 160, 159, 158, 157, 173, 133], [33, 7, 163, 144, 145, 153, 154, 155, 133]),
     ([263, 466, 388, 387, 386, 385, 384, 398, 362], [263, 249, 390, 373, 374, 380, 381, 382, 362]),
 )
-# By Face Mesh's aspect ratio. Between the two it is too often wrong to give a label.
-SHUT_BELOW, OPEN_ABOVE = 0.08, 0.145
-KINDS = {"labelled_shut": 11, "shut": 10, "painted": 23, "narrow": 13, "open": 35, "hidden": 8}
+# By Face Mesh's aspect ratio. For narrow eyes it is often wrong, so the shipped network has a say too.
+SHUT_BELOW, OPEN_ABOVE, NARROW_BELOW = 0.08, 0.145, 0.21
+KINDS = {"labelled_shut": 15, "shut": 14, "painted": 18, "narrow": 15, "open": 31, "hidden": 7}
 
 
 def lower_lid(eye: MatLike, upper: paint.Points, lower: paint.Points, share: float) -> MatLike:
@@ -49,6 +52,15 @@ def lower_lid(eye: MatLike, upper: paint.Points, lower: paint.Points, share: flo
     return np.asarray((eye + (lit - eye) * covered).clip(0, 255).astype(np.uint8))
 
 
+def shipped_closure(portraits: NDArray[np.void], wanted: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """The shipped network's chance that the wanted faces' eyes are shut, and NaN for the rest."""
+    network, closure = FaceNetwork(), np.full(len(portraits), np.nan)
+    view = View.of_face(Box.around(MIDDLE, MIDDLE, PORTRAIT_FACE_PIXELS, PORTRAIT_FACE_PIXELS))
+    for row in np.flatnonzero(wanted):
+        closure[row] = network.read(view, cut(portraits[row]["grey"], view)).closure
+    return closure
+
+
 class EyeSamples:
     def __init__(self, prepared: Path) -> None:
         self._faces: dict[str, list[Any]] = {kind: [] for kind in KINDS}
@@ -56,12 +68,14 @@ class EyeSamples:
             points = portraits["mesh"][:, MESH_POINTS]
             ratio = (aspect_ratio(points[:, LEFT_EYE]) + aspect_ratio(points[:, RIGHT_EYE])) / 2
             shut, clear = portraits["closed"] == 1, portraits["source_pixels"] > 55
+            closure = shipped_closure(portraits, ratio < NARROW_BELOW)
+            level = portraits["rotation"][:, 1, 2] > -0.25  # seen from above, lowered lids would pass for shut
             chosen = {
                 "labelled_shut": shut & (ratio < 0.25),
-                "shut": ~shut & clear & (ratio < SHUT_BELOW),
-                "painted": ~shut & clear & (ratio > 0.2),
-                "narrow": ~shut & (ratio > OPEN_ABOVE) & (ratio < 0.21),
-                "open": ~shut & (ratio > 0.2),
+                "shut": ~shut & clear & (((ratio < SHUT_BELOW) & (closure > 0.3)) | (level & (closure > 0.8))),
+                "painted": ~shut & clear & (ratio >= NARROW_BELOW),
+                "narrow": ~shut & (((ratio > OPEN_ABOVE) & (closure < 0.4)) | (closure < 0.1)),
+                "open": ~shut & (ratio >= NARROW_BELOW),
                 "hidden": ratio > 0,
             }
             for kind, rows in chosen.items():

@@ -71,4 +71,4 @@ class MeshTeacher:
         found = self._mesh.process(cv2.cvtColor(square, cv2.COLOR_BGR2RGB)).multi_face_landmarks
         if not found:
             return None
-        return np.array([(p.x, p.y, p.z) for p in found[0].landmark], np.float32) * square.shape[0]
+        return np.array([(p.x, p.y, p.z) for p in found[0].landmark], np.float32) * np.float32(len(square))

@@ -78,7 +78,7 @@ def main() -> None:
             outputs = forward(batch["pixels"][:, None])
         losses = network.losses(outputs, batch)
         optimiser.zero_grad()
-        sum(losses.values()).backward()
+        torch.autograd.backward(list(losses.values()))
         optimiser.step()
         seen += part.batch_size
         for name, loss in losses.items():

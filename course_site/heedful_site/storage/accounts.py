@@ -79,7 +79,7 @@ def save_teacher(db: Connection, email: str, password_hash: str) -> str:
 
 def find_teacher(db: Connection, email: str) -> Teacher | None:
     row = sql(db, "SELECT id, email, password_hash FROM teachers WHERE email = :email", email=email).first()
-    return Teacher(*row) if row else None
+    return Teacher._make(row) if row else None
 
 
 def start_session(db: Connection, teacher: str) -> str:
@@ -90,7 +90,7 @@ def session_teacher(db: Connection, token: str) -> Teacher | None:
     query = """SELECT id, email, password_hash FROM sessions JOIN teachers ON id = teacher
                WHERE token_hash = :hash AND expires > :now"""
     row = sql(db, query, hash=_hashed(token), now=time.time()).first()
-    return Teacher(*row) if row else None
+    return Teacher._make(row) if row else None
 
 
 def end_session(db: Connection, token: str) -> None:

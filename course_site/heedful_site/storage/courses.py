@@ -47,21 +47,21 @@ def create_course(db: Connection, teacher: str, name: str, sharing: Sharing, mee
 
 
 def courses_of(db: Connection, teacher: str) -> list[Course]:
-    return [Course(*row) for row in sql(db, f"{COURSES} WHERE teacher = :teacher ORDER BY name", teacher=teacher)]
+    return [Course._make(row) for row in sql(db, f"{COURSES} WHERE teacher = :teacher ORDER BY name", teacher=teacher)]
 
 
 def own_course(db: Connection, teacher: str, course: str) -> Course:
     row = sql(db, f"{COURSES} WHERE id = :id AND teacher = :teacher", id=course, teacher=teacher).first()
     if not row:
         raise Refused(404, "no_course", "You have no such course.")
-    return Course(*row)
+    return Course._make(row)
 
 
 def course_by_code(db: Connection, code: str) -> Course:
     row = sql(db, f"{COURSES} WHERE code = :code", code=code).first()
     if not row:
         raise Refused(404, "no_course", "No course has this join link. Check it with your teacher.")
-    return Course(*row)
+    return Course._make(row)
 
 
 def course_status(db: Connection, code: str) -> contract.CourseStatus:
@@ -92,19 +92,19 @@ def add_student(db: Connection, code: str, joining: Joining) -> str:
 
 
 def lectures_of(db: Connection, course: Course) -> list[Lecture]:
-    return [Lecture(*row) for row in sql(db, f"{LECTURES} WHERE course = :id ORDER BY ends DESC", id=course.id)]
+    return [Lecture._make(row) for row in sql(db, f"{LECTURES} WHERE course = :id ORDER BY ends DESC", id=course.id)]
 
 
 def find_lecture(db: Connection, course: str, lecture: str) -> Lecture:
     row = sql(db, f"{LECTURES} WHERE id = :id AND course = :course", id=lecture, course=course).first()
     if not row:
         raise Refused(404, "outside_lecture", "This course has no such lecture.")
-    return Lecture(*row)
+    return Lecture._make(row)
 
 
 def live_lecture(db: Connection, course: Course) -> Lecture | None:
     row = sql(db, f"{LECTURES} WHERE course = :id AND ends > :now", id=course.id, now=time.time()).first()
-    return Lecture(*row) if row else None
+    return Lecture._make(row) if row else None
 
 
 def start_lecture(db: Connection, course: Course, meeting: str) -> Lecture:

@@ -45,7 +45,7 @@ def _curve(db: Connection, course: Course, lecture: Lecture) -> list[Point]:
         scores = "shown_score, shown_tired"
     query = f"""SELECT sequence, reporting, lost, {scores} FROM window_sums
                 WHERE lecture = :id AND (sealed OR :open_too) ORDER BY sequence"""
-    return [Point(*row) for row in sql(db, query, id=lecture.id, open_too=course.sharing == "by_student")]
+    return [Point._make(row) for row in sql(db, query, id=lecture.id, open_too=course.sharing == "by_student")]
 
 
 def _attendees(db: Connection, course: Course, lecture: Lecture, fresh_from: int) -> list[Attendee]:

@@ -33,7 +33,7 @@ def form_token(request: web.Request) -> str:
 
 
 def page(request: web.Request, template: str, status: int = 200, **values: object) -> web.Response:
-    shared = {"form_token": form_token(request), "teacher": None, "error": None, "entered": {}}
+    shared: dict[str, object] = {"form_token": form_token(request), "teacher": None, "error": None, "entered": {}}
     return web.Response(
         text=templates.get_template(template).render(shared | values), status=status, content_type="text/html"
     )

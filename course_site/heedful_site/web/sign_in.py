@@ -121,10 +121,12 @@ async def sign_out(request: web.Request, _: Teacher) -> web.Response:
     raise web.HTTPSeeOther("/sign-in")
 
 
-@routes.get("/welcome/{token}")
 async def invitation_page(request: web.Request, status: int = 200, **values: object) -> web.Response:
     invited = await request.app[DATABASE].run(accounts.invited_email, request.match_info["token"])
     return page(request, "welcome.html", status, invited=invited, min_length=MIN_PASSWORD_LENGTH, **values)
+
+
+routes.get("/welcome/{token}")(invitation_page)
 
 
 @routes.post("/welcome/{token}")

@@ -71,12 +71,12 @@ class Chromium(Browser):
     async def open(self, url: str, window: Window | None = None) -> str:
         place = dict(zip(("left", "top", "width", "height"), window, strict=True), newWindow=True) if window else {}
         page: str = (await self.remote.call("Target.createTarget", url="about:blank", **place))["targetId"]
-        await self._call_in(page, "Page.navigate", url=url)
+        await self.call_in(page, "Page.navigate", url=url)
         while await self.evaluate(page, "document.readyState") != "complete":
             await asyncio.sleep(0.05)
         return page
 
-    async def _call_in(self, page: str, method: str, **params: object) -> Any:
+    async def call_in(self, page: str, method: str, **params: object) -> Any:
         """Attached only for the call, so that the page is otherwise throttled as any other is."""
         session = (await self.remote.call("Target.attachToTarget", targetId=page, flatten=True))["sessionId"]
         try:
@@ -85,7 +85,7 @@ class Chromium(Browser):
             await self.remote.call("Target.detachFromTarget", sessionId=session)
 
     async def evaluate(self, page: str, expression: str) -> Any:
-        reply = await self._call_in(
+        reply = await self.call_in(
             page, "Runtime.evaluate", expression=expression, userGesture=True, awaitPromise=True, returnByValue=True
         )
         if "exceptionDetails" in reply:
@@ -96,4 +96,4 @@ class Chromium(Browser):
         await self.remote.call("Target.closeTarget", targetId=page)
 
     async def screenshot(self, page: str) -> bytes:
-        return base64.b64decode((await self._call_in(page, "Page.captureScreenshot"))["data"])
+        return base64.b64decode((await self.call_in(page, "Page.captureScreenshot"))["data"])

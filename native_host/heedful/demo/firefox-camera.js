@@ -1,6 +1,6 @@
 // Firefox has no switch that plays a file as its camera, so this answers getUserMedia with a canvas that does.
 if (globalThis.MediaDevices) {
-  MediaDevices.prototype.getUserMedia = async () => {
+  MediaDevices.prototype.getUserMedia = async (wanted) => {
     const address = "/meeting/projector.js";
     const policy = /** @type {any} */ (globalThis).trustedTypes?.createPolicy("camera", { createScriptURL: String });
     const projector = new Worker(policy?.createScriptURL(address) ?? address);
@@ -14,6 +14,7 @@ if (globalThis.MediaDevices) {
         started(undefined);
       };
     });
-    return canvas.captureStream();
+    const silence = wanted?.audio ? new AudioContext().createMediaStreamDestination().stream.getTracks() : [];
+    return new MediaStream([...canvas.captureStream().getTracks(), ...silence]);
   };
 }

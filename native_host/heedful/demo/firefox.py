@@ -44,7 +44,10 @@ class Firefox(Browser):
     pages_url = f"moz-extension://{EXTENSION_UUID}/pages"
 
     def _prepare(self, cleanup: contextlib.AsyncExitStack) -> list[str]:
-        preferences = PREFERENCES | {"media.navigator.permission.disabled": self._headless, **self.preferences}
+        preferences = PREFERENCES | {
+            "media.navigator.permission.disabled": self._headless or self._scripted,
+            **self.preferences,
+        }
         lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in preferences.items())
         (self._profile / "user.js").write_text("".join(lines))
         if sys.platform == "linux":  # hosts are looked up under the home folder

@@ -34,7 +34,8 @@ def animate(seconds: float, away: tuple[float, float] = (0, 0)) -> Iterator[MatL
         now = index / FPS
         sway = 2 * math.pi * now / seconds * max(1, round(seconds / 8))  # whole sways, so that it loops
         mapping = cv2.getRotationMatrix2D(FACE_CENTRE, 4 * math.sin(sway), 1.7 + 0.06 * math.cos(sway))
-        mapping[:, 2] += (WIDTH / 2 - FACE_CENTRE[0] + 18 * math.sin(sway), 0.42 * HEIGHT - FACE_CENTRE[1])
+        mapping[0, 2] += WIDTH / 2 - FACE_CENTRE[0] + 18 * math.sin(sway)
+        mapping[1, 2] += 0.42 * HEIGHT - FACE_CENTRE[1]
         gone = away[0] <= now < away[1]
         frame = backdrop if gone else cv2.warpAffine(still, mapping, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REPLICATE)
         yield cv2.add(frame, grain[index % FPS :][:HEIGHT])

@@ -15,7 +15,7 @@ class Eyes:
         self._dip = Spell()
         self._closure = Spell(0 if settings.published_rules else settings.eye_dropout)
         self._closure_sum = self._closure_frames = self._shut_while_upright = 0.0
-        self._nodded = False
+        self._nodded = self._dip_shut = False
         self.shut: bool | None = None
 
     def step(self, now: float, face: Face, head_down: bool) -> list[Event]:
@@ -33,8 +33,9 @@ class Eyes:
                 settings.blink_share if self._dip.start is None else settings.reopened_share
             )
 
-        events = self._blink(self._dip.step(now, dipped))
-        if events and self._closure.length(now) <= settings.longest_blink:
+        events = self._blink(now, self._dip.step(now, dipped))
+        self._dip_shut = dipped and (self._dip_shut or bool(self.shut))
+        if events:
             self._end_closure(self._closure.stop(now))  # or quick blinks would add up to one closure
         events += self._end_closure(self._closure.step(now, bool(self.shut)))
         if self.shut and face.closure is not None:
@@ -49,7 +50,7 @@ class Eyes:
 
     def interrupt(self, now: float) -> list[Event]:
         self.shut = None
-        return self._blink(self._dip.stop(now)) + self._end_closure(self._closure.stop(now))
+        return self._blink(now, self._dip.stop(now)) + self._end_closure(self._closure.stop(now))
 
     def _sure(self) -> bool:
         return self._settings.published_rules or self._closure_sum >= self._settings.sure_closure * self._closure_frames
@@ -61,8 +62,12 @@ class Eyes:
         elif self._shut_while_upright >= settings.eyes_lead_head:
             self._nodded = not settings.published_rules
 
-    def _blink(self, dip: tuple[float, float] | None) -> list[Event]:
-        return [Event("blink", *dip)] if dip and dip[1] - dip[0] <= self._settings.longest_blink else []
+    def _blink(self, now: float, dip: tuple[float, float] | None) -> list[Event]:
+        """Lids open more slowly than they shut, so a dip that had a short closure in it may last longer."""
+        shut_for, longest = self._closure.length(now), self._settings.longest_blink
+        if not dip or shut_for > longest or dip[1] - dip[0] > (2 * longest if self._dip_shut else longest):
+            return []
+        return [Event("blink", *dip)]
 
     def _end_closure(self, closure: tuple[float, float] | None) -> list[Event]:
         if closure is None:

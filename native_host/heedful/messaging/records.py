@@ -13,4 +13,9 @@ def timeline(store: Store, sitting: str) -> Timeline:
 
 def sent(store: Store, before: int | None) -> Sent:
     letters = store.letters_before(before)
-    return Sent([SentLetter(**letter._asdict() | {"body": letter.body.decode()}) for letter in letters])
+    return Sent(
+        [
+            SentLetter(each.id, each.made_at, each.url, each.body.decode(), each.signature, each.outcome)
+            for each in letters
+        ]
+    )

@@ -96,7 +96,8 @@ class Watch:
         return self._batch
 
     async def _ask(self, look: Look) -> Pixels:
-        self._asked = _, answer = look, asyncio.get_running_loop().create_future()
+        answer = asyncio.Future[Pixels]()
+        self._asked = look, answer
         self._send(look)
         try:
             async with asyncio.timeout(look.frames * FRAME_SECONDS + ANSWER_SECONDS):

@@ -53,11 +53,12 @@ class FaceNetwork:
         closure = ear = mar = None
         if abs(yaw) < PROFILE_YAW and box.size * detail >= MIN_FACE_PIXELS:
             outlines = points.tolist()
-            eyes = [
-                (closed, aspect_ratio(outlines[eye]))
-                for eye, closed, seen, turned in ((LEFT_EYE, *numbers[14:16], -yaw), (RIGHT_EYE, *numbers[16:18], yaw))
-                if seen >= 0.5 and turned < FAR_EYE_HIDDEN_YAW
-            ]
+            left_closed, left_seen, right_closed, right_seen = numbers[14:18]
+            eyes = []
+            if left_seen >= 0.5 and -yaw < FAR_EYE_HIDDEN_YAW:
+                eyes.append((left_closed, aspect_ratio(outlines[LEFT_EYE])))
+            if right_seen >= 0.5 and yaw < FAR_EYE_HIDDEN_YAW:
+                eyes.append((right_closed, aspect_ratio(outlines[RIGHT_EYE])))
             if eyes:
                 closure, ear = (eyes[0][0] + eyes[-1][0]) / 2, (eyes[0][1] + eyes[-1][1]) / 2
             if mouth_seen >= 0.5 > masked:

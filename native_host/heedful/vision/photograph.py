@@ -18,6 +18,7 @@ from .views import View, check_image, cut, to_grey
 
 TILE, TILE_OVERLAP = 1280, 160  # the scene network's memory grows with its input
 SMALLEST_LEVEL = 64
+CANDIDATE_CONFIDENCE = 0.08
 CHECKED_FROM_PIXELS = 24  # the face network never saw smaller faces
 
 
@@ -58,15 +59,15 @@ def _mean_angle(first: float, second: float) -> float:
 def _examine(network: FaceNetwork, levels: list[MatLike], candidate: Candidate) -> Face:
     """Centre the face with a first look, then average its pose with its mirror image's."""
     first = _read(network, levels, candidate.box)
-    if candidate.box.size < CHECKED_FROM_PIXELS or first.confidence < 0.5:
-        first.box = candidate.box
-        doubt = 1 if candidate.box.size < CHECKED_FROM_PIXELS else 0.5 + first.confidence / 2
-        first.confidence = candidate.confidence * doubt
+    if candidate.box.size < CHECKED_FROM_PIXELS:
+        first.confidence = 0.6
+    if candidate.box.size < CHECKED_FROM_PIXELS or first.confidence < 0.1:
+        first.box, first.confidence = candidate.box, candidate.confirmed(first.confidence)
         return first
     face, mirror = (_read(network, levels, first.box, mirrored=mirrored) for mirrored in (False, True))
     face.yaw = (face.yaw - mirror.yaw) / 2
     face.pitch, face.roll = _mean_angle(face.pitch, mirror.pitch), _mean_angle(face.roll, -mirror.roll)
-    face.confidence = math.sqrt(candidate.confidence * face.confidence)
+    face.confidence = candidate.confirmed((face.confidence + mirror.confidence) / 2)
     return face
 
 
@@ -85,11 +86,12 @@ def find_faces(
         raise ValueError(f"the image has more than the limit of {MAX_IMAGE_PIXELS // 10**6} megapixels")
     scene, network = networks(Path(models) if models else None)
     levels = _pyramid(to_grey(image))
-    floor = min(max(min_confidence**2, 0.02), 0.99)  # the face network can raise a confidence to its root
-    faces = [_examine(network, levels, each) for each in without_repeats(list(_candidates(scene, levels, floor)))]
-    faces = sorted((face for face in faces if face.confidence >= min_confidence), key=lambda face: -face.confidence)
+    candidates = without_repeats(list(_candidates(scene, levels, min(max(min_confidence, 0.01), CANDIDATE_CONFIDENCE))))
+    hopeful = (each for each in candidates if each.box.size >= CHECKED_FROM_PIXELS or each.confidence >= min_confidence)
+    faces = [face for each in hopeful if (face := _examine(network, levels, each)).confidence >= min_confidence]
     kept: list[Face] = []
-    for face in faces:  # two candidates can settle on one face, and a part of a face can pass for a small one
-        if all(face.box.overlap(other.box) < 0.7 for other in kept):
+    # Two candidates can settle on one face, and a nose and mouth can pass for a small one.
+    for face in sorted(faces, key=lambda face: (face.confidence >= 0.5, face.confidence * face.box.size), reverse=True):
+        if all(face.box.overlap(other.box) < 0.6 for other in kept):
             kept.append(face)
-    return kept
+    return sorted(kept, key=lambda face: -face.confidence)

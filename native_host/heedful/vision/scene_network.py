@@ -12,12 +12,18 @@ from heedful.geometry import SCENE_BOX_UNIT, SCENE_STRIDE, Box
 from .runtime import load_network
 
 SIDE_MULTIPLE = 32
+PRIOR_ODDS_AGAINST = 8  # both networks were shown faces far more often than a room holds them
 SAME_FACE_OVERLAP = 0.35  # intersection over union
 
 
 class Candidate(NamedTuple):
     box: Box
     confidence: float
+
+    def confirmed(self, face_confidence: float) -> float:
+        """The chance of a face, once the face network has looked too: the two networks' odds, multiplied."""
+        for_it = self.confidence * face_confidence
+        return for_it / (for_it + PRIOR_ODDS_AGAINST * (1 - self.confidence) * (1 - face_confidence) + 1e-12)
 
 
 def without_repeats(candidates: list[Candidate]) -> list[Candidate]:

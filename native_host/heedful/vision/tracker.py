@@ -22,8 +22,8 @@ RETURN_SECONDS = 3.0  # a face found this soon near the lost one is the student 
 FROZEN_FACE_SECONDS = 2.0  # before eyes frozen shut could read as drowsy
 FROZEN_ROOM_SECONDS = 10.0  # longer, since a denoised or compressed empty room does repeat
 
-CANDIDATE_CONFIDENCE = 0.25
-NEW_FACE_CONFIDENCE = 0.45  # the product of both networks' confidences
+CANDIDATE_CONFIDENCE = 0.2
+NEW_FACE_CONFIDENCE = 0.8  # of both networks together
 KEPT_FACE_CONFIDENCE = 0.4
 UNSEEN_SCENES = 3  # after this many scene passes miss it, a followed face must be a sure one
 SURE_FACE_CONFIDENCE = 0.95
@@ -138,4 +138,4 @@ class Tracker:
         if not self._plausible(candidate.box) or not (seen := frame.look(view)):
             return None
         face = self._face_network.read(view, *seen)
-        return face if face.confidence * candidate.confidence >= NEW_FACE_CONFIDENCE else None
+        return face if candidate.confirmed(face.confidence) >= NEW_FACE_CONFIDENCE else None

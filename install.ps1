@@ -1,0 +1,17 @@
+# Installs Heedful for this user, on Windows. It needs no Python and no administrator: uv brings its own Python.
+#   powershell -ExecutionPolicy Bypass -File install.ps1 [WHEEL, FOLDER or git+URL]
+param([string]$Source = $PSScriptRoot)
+$ErrorActionPreference = "Stop"
+[Console]::OutputEncoding = [Text.Encoding]::UTF8 # uv prints paths in UTF-8
+$env:Path += ";$env:USERPROFILE\.local\bin"
+if (-not (Get-Command uv -ErrorAction SilentlyContinue)) {
+    Write-Output "Installing uv, from astral.sh..."
+    Invoke-RestMethod https://astral.sh/uv/install.ps1 | Invoke-Expression
+}
+uv tool install --force --reinstall-package heedful --python ">=3.11" $Source
+if ($LASTEXITCODE) { exit $LASTEXITCODE }
+uv tool update-shell
+$heedful = Join-Path (uv tool dir --bin) "heedful.exe"
+& $heedful install
+& $heedful doctor
+exit $LASTEXITCODE
