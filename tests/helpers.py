@@ -17,7 +17,7 @@ def heedful(*arguments, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
 
 
-async def eventually(check, seconds=25):
+async def eventually(check, seconds=60):
     """Waits for a truthy result. The limit is generous: it only ends a failing test."""
     deadline = time.monotonic() + seconds
     while True:

@@ -230,7 +230,7 @@ def test_two_nods_raise_the_alert():
     ("preset", "script", "kinds", "alert"),
     [
         ("default", (0.2, face(mar=0.7), 0.2, SCREEN) * 20, ["talk"], False),
-        ("default", (4, face(mar=0.5)), ["talk"], False),  # laughing
+        ("default", (4, face(mar=0.45)), ["talk"], False),  # laughing
         ("default", (4, face(mar=None)), [], False),  # a hand, or a mask
         ("default", (2, YAWN), ["yawn"], False),
         ("default", (2, YAWN, 20, SCREEN, 2, YAWN), ["yawn", "yawn"], True),

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import itertools
 import subprocess
-from pathlib import Path
 
 import pytest
 from aiohttp import web
@@ -225,22 +224,14 @@ async def test_the_pages_own_results_and_errors_are_unchanged(browser_kind, room
 
 @pytest.mark.parametrize("browser_kind", ["chromium"], indirect=True)
 async def test_the_camera_is_released_with_the_page(browser_kind, room):
-    """Chromium's capture service has the footage mapped for just as long as the device is open."""
     await lecture_at(room, room.course.meeting)
     async with student_browser(browser_kind, room) as browser:
-        meeting = await Page.open(browser, room.course.meeting)
-        await assert_watched(await own_page(browser, "popup"))
-
-        def device_open():
-            for process in Call(browser, meeting.page).processes():
-                with contextlib.suppress(OSError):
-                    if "camera.mjpeg" in Path(f"/proc/{process.pid}/maps").read_text():
-                        return True
-            return False
-
-        assert device_open()
+        meeting, popup = await Page.open(browser, room.course.meeting), await own_page(browser, "popup")
+        call = Call(browser, meeting.page)
+        await assert_watched(popup)
+        assert call.camera_open()
         await meeting.click("Turn the camera off")
-        await eventually(lambda: not device_open())
+        await eventually(lambda: not call.camera_open())
 
 
 async def end_background(browser, popup):

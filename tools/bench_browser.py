@@ -16,7 +16,7 @@ from heedful.demo import footage
 from heedful.demo.browser import Browser
 from heedful.demo.show import BROWSERS
 from heedful_site.storage.summaries import stored_summaries
-from tools.calls import enrolled_classroom, hidden_call, total
+from tools.calls import Call, enrolled_classroom, hidden_call, total
 
 SETTLE_SECONDS = 25  # browsers throttle a hidden tab, and finish starting, only after some seconds
 CALL_FRAME_RATE = """new Promise((resolve) => {
@@ -46,6 +46,18 @@ class Run(NamedTuple):
     host_points: float = 0
     fps: float = 0
     host_mb: float = 0
+    release_seconds: float = 0
+
+
+async def release_seconds(call: Call) -> float:
+    """From the page's stopping its track to the device's closing. 0 where the device cannot be watched."""
+    if not call.camera_open():
+        return 0
+    started = time.monotonic()
+    await call.browser.evaluate(call.meeting, "document.querySelector('button').click()")
+    while call.camera_open() and time.monotonic() - started < 30:
+        await asyncio.sleep(0.02)
+    return time.monotonic() - started
 
 
 async def measure(kind: type[Browser], seconds: float, *, heedful: bool) -> Run:
@@ -70,9 +82,8 @@ async def measure(kind: type[Browser], seconds: float, *, heedful: bool) -> Run:
             if not (summaries and all(summary["score"] for summary in summaries)):
                 sys.exit("The face was not followed, so the cost would mean nothing.")
         # Encoding would drown the figures above, so the call is sent only now.
-        return Run(
-            points, await call.browser.evaluate(call.meeting, CALL_FRAME_RATE), host_points, fps, total(host, "memory")
-        )
+        call_fps = await call.browser.evaluate(call.meeting, CALL_FRAME_RATE)
+        return Run(points, call_fps, host_points, fps, total(host, "memory"), await release_seconds(call))
 
 
 async def bench(names: list[str], seconds: float, rounds: int) -> dict[str, dict[str, float]]:
@@ -92,6 +103,8 @@ async def bench(names: list[str], seconds: float, rounds: int) -> dict[str, dict
             "call_fps_without": round(plain.call_fps, 1),
             "call_fps_with": round(watched.call_fps, 1),
         }
+        if watched.release_seconds:
+            results[name]["camera_release_seconds"] = round(watched.release_seconds, 2)
     return results
 
 

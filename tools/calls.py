@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
@@ -32,6 +33,14 @@ class Call(NamedTuple):
                 if "heedful-host" in process.name() and process.status() != psutil.STATUS_ZOMBIE:
                     return process
         raise RuntimeError("the host is not running")
+
+    def camera_open(self) -> bool:
+        """Chromium on Linux has its footage mapped for just as long as the device is open."""
+        for process in self.processes():
+            with contextlib.suppress(OSError):
+                if "camera.mjpeg" in Path(f"/proc/{process.pid}/maps").read_text():
+                    return True
+        return False
 
     async def counters(self) -> Any:
         """The host's own count of frames and blinks, asked for from a page that is then closed."""

@@ -14,7 +14,7 @@ from heedful.analysis.media import Video, at_steady_rate, read_image
 
 FPS = 30
 WIDTH, HEIGHT = 640, 480
-SAMPLE_SECONDS, SAMPLE_AWAY = 24, (16, 22)
+SAMPLE_SECONDS, SAMPLE_AWAY = 30, (11, 15)  # inside one summary, so that it shows both
 FACE_CENTRE = (224, 125)  # in the portrait
 
 

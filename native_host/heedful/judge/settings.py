@@ -50,8 +50,8 @@ class Settings:
     # Mouth
     talk_mar: float = 0.2
     talk_pause: float = 0.6
-    yawn_mar: float = 0.45
-    yawn_peak_mar: float = 0.6  # laughter is wide rather than tall
+    yawn_mar: float = 0.42
+    yawn_peak_mar: float = 0.5  # two in three training yawns reach it, and one in 700 smiles
     yawn_dropout: float = 0.05  # one bad frame, but not the gap between syllables
     yawn_seconds: float = 1.5
     deep_yawn_seconds: float = 3
