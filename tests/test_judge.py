@@ -164,7 +164,7 @@ def test_taking_notes_is_attentive_until_two_unbroken_minutes():
 def test_eyes_that_drop_just_before_the_head_are_not_a_nod():
     story = settled()
     assert states(story.then(0.4, SHUT, 8, NOTES, 2, SCREEN, times=6)) == {"attentive"}
-    assert set(story.kinds()) == {"blink"}
+    assert not story.events
 
 
 def test_lowered_lids_are_not_sleep():
@@ -181,6 +181,12 @@ def test_blinks_are_events_and_never_fatigue():
     assert states(story.then(0.4, SHUT, 0.2, SCREEN, times=150)) == {"attentive"}
     assert story.kinds() == ["blink"] * 150
     assert story.events[0][1:] == pytest.approx((10, 10.4))
+
+
+def test_a_closure_cut_off_by_the_start_or_the_end_is_no_blink():
+    story = Story()
+    story.then(0.2, SHUT, 2, SCREEN, 0.2, SHUT)
+    assert not story.events and not story.judge.finish()
 
 
 def test_a_blink_that_opens_slowly():

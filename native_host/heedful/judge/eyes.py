@@ -15,7 +15,7 @@ class Eyes:
         self._dip = Spell()
         self._closure = Spell(0 if settings.published_rules else settings.eye_dropout)
         self._closure_sum = self._closure_frames = self._shut_while_upright = 0.0
-        self._nodded = self._dip_shut = False
+        self._nodded = self._dip_shut = self._seen_open = False
         self.shut: bool | None = None
 
     def step(self, now: float, face: Face, head_down: bool) -> list[Event]:
@@ -33,8 +33,7 @@ class Eyes:
                 settings.blink_share if self._dip.start is None else settings.reopened_share
             )
 
-        events = self._blink(now, self._dip.step(now, dipped))
-        self._dip_shut = dipped and (self._dip_shut or bool(self.shut))
+        events = [] if self.shut is None else self._blink(now, dipped)
         if events:
             self._end_closure(self._closure.stop(now))  # or quick blinks would add up to one closure
         events += self._end_closure(self._closure.step(now, bool(self.shut)))
@@ -49,8 +48,9 @@ class Eyes:
         return self._closure.length(now) if self._sure() else 0
 
     def interrupt(self, now: float) -> list[Event]:
-        self.shut = None
-        return self._blink(now, self._dip.stop(now)) + self._end_closure(self._closure.stop(now))
+        self.shut, self._seen_open = None, False
+        self._dip.stop(now)
+        return self._end_closure(self._closure.stop(now))
 
     def _sure(self) -> bool:
         return self._settings.published_rules or self._closure_sum >= self._settings.sure_closure * self._closure_frames
@@ -62,10 +62,14 @@ class Eyes:
         elif self._shut_while_upright >= settings.eyes_lead_head:
             self._nodded = not settings.published_rules
 
-    def _blink(self, now: float, dip: tuple[float, float] | None) -> list[Event]:
-        """Lids open more slowly than they shut, so a dip that had a short closure in it may last longer."""
-        shut_for, longest = self._closure.length(now), self._settings.longest_blink
-        if not dip or shut_for > longest or dip[1] - dip[0] > (2 * longest if self._dip_shut else longest):
+    def _blink(self, now: float, dipped: bool) -> list[Event]:
+        """Open, down and open again: a dip whose start or end was not seen could be part of anything."""
+        self._seen_open |= not dipped
+        dip = self._dip.step(now, dipped and self._seen_open)
+        longest = self._settings.longest_blink
+        longest_dip = 2 * longest if self._dip_shut else longest  # lids open more slowly than they shut
+        self._dip_shut = dipped and (self._dip_shut or bool(self.shut))
+        if not dip or self._closure.length(now) > longest or dip[1] - dip[0] > longest_dip:
             return []
         return [Event("blink", *dip)]
 
