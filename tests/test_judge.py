@@ -236,7 +236,8 @@ def test_two_nods_raise_the_alert():
     ("preset", "script", "kinds", "alert"),
     [
         ("default", (0.2, face(mar=0.7), 0.2, SCREEN) * 20, ["talk"], False),
-        ("default", (4, face(mar=0.45)), ["talk"], False),  # laughing
+        ("default", (4, face(mar=0.5)), ["talk"], False),  # laughing
+        ("default", (0.3, face(mar=0.6), 0.3, SCREEN, 3, face(mar=0.6)), ["talk"], False),  # a long, loud vowel
         ("default", (4, face(mar=None)), [], False),  # a hand, or a mask
         ("default", (2, YAWN), ["yawn"], False),
         ("default", (2, YAWN, 20, SCREEN, 2, YAWN), ["yawn", "yawn"], True),
@@ -259,11 +260,24 @@ def test_mouth_and_head_events(preset, script, kinds, alert):
 
 
 def test_presence():
-    story, company = settled(), Observation(FACING, others=1)
+    story, company = settled(), Observation(FACING, others=(150,))
     assert states(story.then(1, NOBODY, 1, SCREEN, 1, company, 1, SCREEN)) == {"attentive"}
     assert story.then(2, company)[-1].state == "several"
-    assert story.then(3, Observation(SHUT.face, others=1))[-1].state == "drowsy"
+    assert story.then(3, Observation(SHUT.face, others=(150,)))[-1].state == "drowsy"
     assert story.then(2, NOBODY)[-1][:3] == ("nobody", None, None)
+
+
+def test_someone_far_behind_is_not_company():
+    last = settled().then(9, Observation(FACING, others=(40,)))[-1]
+    assert (last.state, last.faces) == ("attentive", 2)
+
+
+def test_a_false_first_frame_does_not_set_the_usual_size():
+    assert Story().then(0.2, face(box=Box(0, 0, 400, 480)), 9, SCREEN)[-1].state == "attentive"
+
+
+def test_slow_blinks_are_not_fatigue():
+    assert states(settled().then(0.7, SHUT, 0.7, SCREEN, times=60)) == {"attentive"}
 
 
 def test_what_cannot_be_seen_counts_for_nothing():

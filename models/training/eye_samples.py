@@ -31,7 +31,8 @@ LIDS = (
 )
 # By Face Mesh's aspect ratio. For narrow eyes it is often wrong, so the shipped network has a say too.
 SHUT_BELOW, OPEN_ABOVE, NARROW_BELOW = 0.08, 0.145, 0.21
-KINDS = {"labelled_shut": 15, "shut": 14, "painted": 18, "narrow": 15, "open": 31, "hidden": 7}
+DARK_FACE = 115  # dark skin or dim light, where open eyes were most often misread
+KINDS = {"labelled_shut": 17, "shut": 13, "painted": 13, "narrow": 12, "open": 19, "open_dark": 20, "hidden": 6}
 
 
 def lower_lid(eye: MatLike, upper: paint.Points, lower: paint.Points, share: float) -> MatLike:
@@ -70,12 +71,14 @@ class EyeSamples:
             shut, clear = portraits["closed"] == 1, portraits["source_pixels"] > 55
             closure = shipped_closure(portraits, ratio < NARROW_BELOW)
             level = portraits["rotation"][:, 1, 2] > -0.25  # seen from above, lowered lids would pass for shut
+            dark = portraits["grey"][:, 90:120:3, 70:122:3].mean(axis=(1, 2)) < DARK_FACE
             chosen = {
                 "labelled_shut": shut & (ratio < 0.25),
                 "shut": ~shut & clear & (((ratio < SHUT_BELOW) & (closure > 0.3)) | (level & (closure > 0.8))),
                 "painted": ~shut & clear & (ratio >= NARROW_BELOW),
                 "narrow": ~shut & (((ratio > OPEN_ABOVE) & (closure < 0.4)) | (closure < 0.1)),
                 "open": ~shut & (ratio >= NARROW_BELOW),
+                "open_dark": ~shut & dark & (ratio > OPEN_ABOVE) & ~(closure > 0.7),
                 "hidden": ratio > 0,
             }
             for kind, rows in chosen.items():
@@ -101,7 +104,7 @@ class EyeSamples:
         outline, closed, seen = mesh[MESH_POINTS[(LEFT_EYE, RIGHT_EYE)[side]]], 0.0, 1.0
         centre, skin = outline.mean(axis=0), cv2.mean(portrait["grey"][96:116, 76:116])[0]
 
-        if cv2.mean(eye[38:46, 18:46])[0] < 0.45 * skin:  # most likely real sunglasses
+        if cv2.mean(eye[38:46, 18:46])[0] < 0.35 * skin:  # most likely real sunglasses
             outline[:] = closed = seen = math.nan
         elif kind == "painted":
             share = 1 if chance(0.6) else random.uniform(0.1, 0.9)
@@ -123,7 +126,7 @@ class EyeSamples:
         elif chance(0.3 if closed else 0.2):  # more of the open eyes wear real glasses
             paint.lens(eye, centre, random.uniform(0.12, 0.19) * FACE_ON_CANVAS, dark=False)
         clean = cv2.resize(eye, (EYE_PIXELS, EYE_PIXELS), interpolation=cv2.INTER_AREA)
-        eye = through_webcam(clean, 2.6)
+        eye = through_webcam(clean, 2.6 if chance(0.7) else 3.5)
         likeness = cv2.matchTemplate(eye[8:24, 4:28], clean[8:24, 4:28], cv2.TM_CCOEFF_NORMED)[0, 0]
         if likeness < 0.45:  # drowned in noise
             outline[:], closed, seen = math.nan, math.nan, 0

@@ -49,7 +49,7 @@ class Signals(NamedTuple):
 
 class Observation(NamedTuple):
     face: Face | None = None
-    others: int = 0  # faces besides the student's
+    others: tuple[float, ...] = ()  # the sizes of the faces besides the student's
     blind: bool = False  # too dark, covered or frozen
     camera_moved: bool = False
 

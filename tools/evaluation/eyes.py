@@ -74,27 +74,25 @@ def blinks(setup: Setup) -> Iterator[str]:
 
 
 def shut_eyes(setup: Setup) -> Iterator[str]:
-    """A clip plays to the middle of its longest labelled closure, which is then held with fresh noise."""
-    labels = json.loads((setup.lists / "clips/blinks/labels.json").read_text())
+    """A clip plays up to a frame labelled as shut, which is then held with fresh noise.
+
+    Some of those frames show lids half open, so the one held is the one that the peer finds most shut.
+    """
+    labels, mesh = json.loads((setup.lists / "clips/blinks/labels.json").read_text()), FaceMesh()
     people: dict[str, list[bool]] = {}
-    mesh, peer_shut = FaceMesh(), 0
+    peer_shut = 0
     for clip in setup.clips("blinks"):
+        frames = clip_frames(clip)
+        ears = [1 if ear is None else ear for ear in mesh.read(frames).ears]
         shut = [index // 2 for index in labels[clip.stem]["both_closed"] if index % 2 == 0]
-        runs = [
-            [index for _, index in run] for _, run in itertools.groupby(enumerate(shut), lambda pair: pair[1] - pair[0])
-        ]
-        if runs:
-            run, frames = max(runs, key=len), clip_frames(clip)
-            held = run[len(run) // 2]
-            played = list(with_noise([*frames[:held], *[frames[held]] * (4 * FPS)]))
-            people.setdefault(clip.stem[:6], []).append(
-                any(each.state == "drowsy" for each in setup.watch(played)[held:])
-            )
-            peer_shut += all(ear is not None and ear < 0.2 for ear in mesh.read(played).ears[held:][: round(2.5 * FPS)])
+        held = min(shut, key=ears.__getitem__)
+        readings = setup.watch(with_noise([*frames[:held], *[frames[held]] * (4 * FPS)]))
+        people.setdefault(clip.stem[:6], []).append(any(each.state == "drowsy" for each in readings[held:]))
+        peer_shut += ears[held] < 0.2
     clips = [drowsy for results in people.values() for drowsy in results]
     yield f"ZJU clips {share(sum(clips), len(clips))}"
     yield f"ZJU people, in all their clips {share(sum(map(all, people.values())), len(people))}"
-    yield f"peer: MediaPipe's EAR stays under 0.2 in ZJU clips {share(peer_shut, len(clips))}"
+    yield f"peer: MediaPipe's EAR is under 0.2 on that frame in {share(peer_shut, len(clips))}"
     stills = [
         at_webcam_size(with_border(read_image(path))) for path in datasets.closed_eyes(setup.data, training=False)
     ]

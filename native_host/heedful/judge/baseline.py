@@ -48,7 +48,7 @@ class Baseline:
         if abs(face.yaw) > settings.learnt_yaw or face.pitch < settings.centre_pitch[0] - settings.nod_degrees / 2:
             return
         settling = self._samples * settings.baseline_step < settings.settling
-        if not (facing_screen or self._samples == 0):
+        if not (facing_screen or self._samples * settings.baseline_step < settings.first_look):
             return
         self._due = (math.floor(now / settings.baseline_step) + 1) * settings.baseline_step
         self._samples += 1

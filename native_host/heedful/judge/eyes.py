@@ -14,7 +14,7 @@ class Eyes:
         self._settings, self._baseline = settings, baseline
         self._dip = Spell()
         self._closure = Spell(0 if settings.published_rules else settings.eye_dropout)
-        self._closure_sum = self._closure_frames = self._shut_while_upright = 0.0
+        self._ear_sum = self._closure_frames = self._shut_while_upright = 0.0
         self._nodded = self._dip_shut = self._seen_open = False
         self.shut: bool | None = None
 
@@ -37,8 +37,8 @@ class Eyes:
         if events:
             self._end_closure(self._closure.stop(now))  # or quick blinks would add up to one closure
         events += self._end_closure(self._closure.step(now, bool(self.shut)))
-        if self.shut and face.closure is not None:
-            self._closure_sum += face.closure
+        if self.shut and face.ear is not None:
+            self._ear_sum += face.ear
             self._closure_frames += 1
             self._watch_head(now, face)
         return events
@@ -53,7 +53,10 @@ class Eyes:
         return self._end_closure(self._closure.stop(now))
 
     def _sure(self) -> bool:
-        return self._settings.published_rules or self._closure_sum >= self._settings.sure_closure * self._closure_frames
+        return (
+            self._settings.published_rules
+            or self._ear_sum <= self._settings.sure_share * self._baseline.open_ear.value * self._closure_frames
+        )
 
     def _watch_head(self, now: float, face: Face) -> None:
         settings, usual = self._settings, self._baseline
@@ -79,6 +82,6 @@ class Eyes:
         events = []
         if closure[1] - closure[0] > self._settings.longest_blink and self._sure():
             events = [Event("long_closure", *closure), *([Event("nod", *closure)] if self._nodded else [])]
-        self._closure_sum = self._closure_frames = self._shut_while_upright = 0
+        self._ear_sum = self._closure_frames = self._shut_while_upright = 0
         self._nodded = False
         return events

@@ -10,8 +10,9 @@ from .timing import RecentSum
 
 def closed_seconds(event: Event, settings: Settings) -> float:
     """What an event adds to PERCLOS. By default blinks add nothing, so that dry eyes are not sleep."""
+    length = event.end - event.start
     counts = event.kind == "long_closure" or (settings.published_rules and event.kind == "blink")
-    return event.end - event.start if counts else 0
+    return length if counts and length >= settings.perclos_closure else 0
 
 
 class Fatigue:

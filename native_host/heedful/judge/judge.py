@@ -68,7 +68,9 @@ class Judge:
         self._company.stop(now)
         return Reading("unknown" if blind else "nobody", None)
 
-    def _with_face(self, now: float, duration: float, face: Face, others: int, events: list[Event]) -> Reading:
+    def _with_face(
+        self, now: float, duration: float, face: Face, others: Sequence[float], events: list[Event]
+    ) -> Reading:
         settings, signals = self._settings, self.signals
         self._baseline.learn(now, face, self._facing_screen)
         gaze = self._attention.step(now, duration, face, self.second_screens)
@@ -79,19 +81,20 @@ class Judge:
             ended += self._eyes.step(now, face, gaze.down) + self._mouth.step(now, face)
             self._fatigue.count(ended)
             drowsy, alert = self._tiredness(now)
-        self._company.step(now, others > 0)
+        company = any(size >= settings.company_size_share * face.box.size for size in others)
+        self._company.step(now, company)
 
         state: State
         if drowsy:
             state = "drowsy"
-        elif others and self._company.length(now) >= settings.several_after:
+        elif company and self._company.length(now) >= settings.several_after:
             state = "several"
         elif not signals.attention:
             state = "present"
         else:
             state = "distracted" if gaze.score < settings.distracted_below else "attentive"
         score = gaze.score if signals.attention else None
-        return Reading(state, score, face, (*events, *ended), 1 + others, self._eyes.shut, alert)
+        return Reading(state, score, face, (*events, *ended), 1 + len(others), self._eyes.shut, alert)
 
     def _tiredness(self, now: float) -> tuple[bool, bool]:
         """Whether the state is drowsy, and whether the fatigue alert is on."""

@@ -11,6 +11,7 @@ class Settings:
     # Presence
     lost_grace: float = 1.5  # a hand or a cup hides the face this long
     several_after: float = 1.5  # outlasts a false face on one scene pass
+    company_size_share: float = 1 / 3  # a smaller face is three times as far off: a passer-by
 
     # Attention
     view_degrees: float = 120  # reproduces the paper's scenario
@@ -27,6 +28,7 @@ class Settings:
     baseline_memory: float = 120
     baseline_step: float = 0.25
     settling: float = 3  # the first seconds count more: the student has just clicked on this screen
+    first_look: float = 1.5  # until then every face teaches, so that one false frame cannot set what is normal
     settling_weight: int = 4
     forget_after_absence: float = 30
     learnt_yaw: float = 45  # a head turned further teaches nothing
@@ -44,14 +46,15 @@ class Settings:
     longest_blink: float = 0.6
     eye_dropout: float = 0.3  # a closure outlasts this much doubt
     drowsy_after: float = 2.5
-    sure_closure: float = 0.75  # the mean that a long closure needs; lowered lids stay under it
+    sure_share: float = 0.3  # the mean height in a long closure: PERCLOS's P70, which lowered lids do not reach
     eyes_lead_head: float = 0.8  # shut this long before the head sinks is sleep; a look down takes less
 
     # Mouth
     talk_mar: float = 0.2
     talk_pause: float = 0.6
-    yawn_mar: float = 0.42
-    yawn_peak_mar: float = 0.5  # two in three training yawns reach it, and one in 700 smiles
+    yawn_mar: float = 0.45
+    yawn_peak_mar: float = 0.55  # half of the training yawns' frames reach it, and 1 in 1,400 smiles
+    talking_yawn_peak_mar: float = 0.7  # in the middle of speech, where loud vowels run together
     yawn_dropout: float = 0.05  # one bad frame, but not the gap between syllables
     yawn_seconds: float = 1.5
     deep_yawn_seconds: float = 3
@@ -63,6 +66,7 @@ class Settings:
 
     # The fatigue alert, over the last minute
     alert_window: float = 60
+    perclos_closure: float = 0.79  # from twice a normal blink's length, it is not just a slow blink
     alert_perclos: float = 0.20
     alert_yawns: int = 2
     alert_nods: int = 2
@@ -81,10 +85,13 @@ PRESETS = {
         published_rules=True,
         lost_grace=0,
         several_after=0,
+        company_size_share=0,
+        perclos_closure=0,
         talk_mar=0.35,
         talk_pause=0,
         yawn_mar=0.35,
         yawn_peak_mar=0.35,
+        talking_yawn_peak_mar=0.35,
         yawn_dropout=0,
         yawn_seconds=1,
         deep_yawn_seconds=2,

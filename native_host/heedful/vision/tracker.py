@@ -57,7 +57,8 @@ class Tracker:
         self._last_box: Box | None = None
         self._thumbnail: MatLike | None = None
         self._face_at = self._scene_at = -math.inf
-        self._others = self._unseen_scenes = 0
+        self._others: tuple[float, ...] = ()
+        self._unseen_scenes = 0
         self._blind = False
 
     def wanted(self, seconds: float, size: tuple[int, int]) -> tuple[View | None, View | None]:
@@ -80,7 +81,7 @@ class Tracker:
             moved = self._check_camera(seconds, seen[0])
             face = self._survey(seconds, frame, seen[0], face)
         if face is None:
-            return Observation(None, 0, self._blind, moved)
+            return Observation(None, (), self._blind, moved)
         self._follow(seconds, face.box)
         return Observation(face, self._others, frozen, moved)
 
@@ -125,13 +126,15 @@ class Tracker:
                 face := self._confirm(frame, candidate)
             ):
                 faces.append(face)
-        self._others = max(0, len(faces) - 1)
-        if student or not faces:
-            return student
+        student = student or self._choose_student(seconds, faces)
+        self._others = tuple(face.box.size for face in faces if face is not student)
+        return student
+
+    def _choose_student(self, seconds: float, faces: list[Face]) -> Face | None:
         if self._last_box and seconds - self._face_at < RETURN_SECONDS:
             lost_at = self._last_box.centre
-            return min(faces, key=lambda face: math.dist(face.box.centre, lost_at))
-        return max(faces, key=lambda face: face.box.size)
+            return min(faces, key=lambda face: math.dist(face.box.centre, lost_at), default=None)
+        return max(faces, key=lambda face: face.box.size, default=None)
 
     def _confirm(self, frame: Frame, candidate: Candidate) -> Face | None:
         view = View.of_face(candidate.box)
