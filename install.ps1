@@ -3,15 +3,16 @@
 param([string]$Source = $PSScriptRoot)
 $ErrorActionPreference = "Stop"
 [Console]::OutputEncoding = [Text.Encoding]::UTF8 # uv prints paths in UTF-8
-$env:Path += ";$env:USERPROFILE\.local\bin"
-if (-not (Get-Command uv -ErrorAction SilentlyContinue)) {
+$uv = if (Get-Command uv -ErrorAction SilentlyContinue) { "uv" } else { "$env:USERPROFILE\.local\bin\uv.exe" }
+if (-not (Get-Command $uv -ErrorAction SilentlyContinue)) {
+    $env:UV_INSTALL_DIR = Split-Path $uv
     Write-Output "Installing uv, from astral.sh..."
     Invoke-RestMethod https://astral.sh/uv/install.ps1 | Invoke-Expression
 }
-uv tool install --force --reinstall-package heedful --python ">=3.11" $Source
+& $uv tool install --force --reinstall-package heedful --python ">=3.11" $Source
 if ($LASTEXITCODE) { exit $LASTEXITCODE }
-uv tool update-shell
-$heedful = Join-Path (uv tool dir --bin) "heedful.exe"
+& $uv tool update-shell
+$heedful = Join-Path (& $uv tool dir --bin) "heedful.exe"
 & $heedful install
 & $heedful doctor
 exit $LASTEXITCODE

@@ -63,8 +63,10 @@ def test_analyze_writes_every_output(lecture, tmp_path):
     assert len(drawn) == 165 and cv2.absdiff(drawn[5][1], plain[5][1])[100:300].max() > 100
 
 
-def test_analyze_in_words(lecture):
-    assert "long_closure 1" in heedful("analyze", lecture).stdout
+def test_analyze_in_words_and_with_no_telemetry(lecture, own_home):
+    """With its telemetry on, ONNX Runtime leaves a device id in the home folder."""
+    result = heedful("analyze", lecture, env={"HOME": str(own_home)})
+    assert "long_closure 1" in result.stdout and not list(own_home.iterdir())
 
 
 def test_a_phones_rotated_video_reads_upright(lecture, tmp_path):

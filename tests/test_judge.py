@@ -240,6 +240,7 @@ def test_two_nods_raise_the_alert():
         ("default", (0.3, face(mar=0.6), 0.3, SCREEN, 3, face(mar=0.6)), ["talk"], False),  # a long, loud vowel
         ("default", (4, face(mar=None)), [], False),  # a hand, or a mask
         ("default", (2, YAWN), ["yawn"], False),
+        ("default", (1, YAWN, 0.2, face(mar=0.85, ear=0.1), 1, YAWN), ["yawn"], False),
         ("default", (2, YAWN, 20, SCREEN, 2, YAWN), ["yawn", "yawn"], True),
         ("default", (2, YAWN, 65, SCREEN, 2, YAWN), ["yawn", "yawn"], False),
         ("default", (4, YAWN), ["deep_yawn"], True),

@@ -78,7 +78,11 @@ class Judge:
         ended = self._head.step(now, face, gaze.turned) if signals.attention else []
         drowsy = alert = False
         if signals.fatigue:
-            ended += self._eyes.step(now, face, gaze.down) + self._mouth.step(now, face)
+            squinting = self._mouth.gaping(now) and not settings.published_rules  # lids waver all through a yawn
+            ended += [
+                each for each in self._eyes.step(now, face, gaze.down) if not (squinting and each.kind == "blink")
+            ]
+            ended += self._mouth.step(now, face)
             self._fatigue.count(ended)
             drowsy, alert = self._tiredness(now)
         company = any(size >= settings.company_size_share * face.box.size for size in others)

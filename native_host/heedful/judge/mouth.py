@@ -31,6 +31,9 @@ class Mouth:
             self._speaking = True  # a syllable has ended, which is more than a waver at the threshold
         return self._events(self._tall.step(now, tall), self._open.step(now, ratio > self._settings.talk_mar))
 
+    def gaping(self, now: float) -> bool:
+        return self._tall.length(now) > self._settings.longest_blink
+
     def interrupt(self, now: float) -> list[Event]:
         return self._events(self._tall.stop(now), self._open.stop(now))
 

@@ -1,14 +1,17 @@
 """Loading networks into ONNX Runtime."""
 
+import os
 from pathlib import Path
+
+# By default the runtime makes a device id and reports its use to Microsoft, from the moment that it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 
 from heedful.assets import asset_folder
 from heedful.errors import HeedfulError
 
-# On Windows the runtime would otherwise report its use to Microsoft.
-onnxruntime.disable_telemetry_events()
+onnxruntime.disable_telemetry_events()  # older Windows builds ignore the variable
 
 
 def start_session(model: bytes) -> onnxruntime.InferenceSession:
