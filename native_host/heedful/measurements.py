@@ -13,8 +13,6 @@ if TYPE_CHECKING:
 State = Literal["attentive", "present", "distracted", "drowsy", "nobody", "several", "unknown"]
 EventKind = Literal["blink", "long_closure", "talk", "yawn", "deep_yawn", "nod", "look_away"]
 
-EYES_CLOSED_FROM = 0.3  # where shut and dimmed open eyes of the training sets are wrong equally often
-
 
 @dataclass(slots=True)
 class Face:
@@ -37,7 +35,7 @@ class Face:
 
     @property
     def eyes_closed(self) -> bool | None:
-        return None if self.closure is None else self.closure >= EYES_CLOSED_FROM
+        return None if self.closure is None else self.closure >= 0.5
 
 
 class Signals(NamedTuple):

@@ -40,13 +40,14 @@ class Settings:
 
     # Eyes
     published_shut_ear: float = 0.20
+    shut_chance: float = 0.3  # lower than for a photograph, since the person's own open eyes must agree
     shut_share: float = 0.6  # of the open eye's height, when the network also says shut
     blink_share: float = 0.55  # a quick dip this deep is a blink whose shut frame was missed
     reopened_share: float = 0.7
     longest_blink: float = 0.6
     eye_dropout: float = 0.3  # a closure outlasts this much doubt
     drowsy_after: float = 2.5
-    sure_share: float = 0.3  # the mean height in a long closure: PERCLOS's P70, which lowered lids do not reach
+    sure_share: float = 0.35  # the mean height in a long closure, which lowered lids do not reach
     eyes_lead_head: float = 0.8  # shut this long before the head sinks is sleep; a look down takes less
 
     # Mouth

@@ -57,7 +57,7 @@ def _mean_angle(first: float, second: float) -> float:
 
 
 def _examine(network: FaceNetwork, levels: list[MatLike], candidate: Candidate) -> Face:
-    """Centre the face with a first look, then average its pose with its mirror image's."""
+    """Centre the face with a first look, then average it with its mirror image."""
     first = _read(network, levels, candidate.box)
     if candidate.box.size < CHECKED_FROM_PIXELS:
         first.confidence = 0.6
@@ -67,6 +67,8 @@ def _examine(network: FaceNetwork, levels: list[MatLike], candidate: Candidate) 
     face, mirror = (_read(network, levels, first.box, mirrored=mirrored) for mirrored in (False, True))
     face.yaw = (face.yaw - mirror.yaw) / 2
     face.pitch, face.roll = _mean_angle(face.pitch, mirror.pitch), _mean_angle(face.roll, -mirror.roll)
+    if face.closure is not None and mirror.closure is not None:
+        face.closure = (face.closure + mirror.closure) / 2
     face.confidence = candidate.confirmed((face.confidence + mirror.confidence) / 2)
     return face
 
