@@ -51,13 +51,15 @@ def cut(image: MatLike, view: View) -> MatLike:
     x, y, width, height, columns, rows = view
     left, top = max(x, 0), max(y, 0)
     right, bottom = min(x + width, image.shape[1]), min(y + height, image.shape[0])
-    if right <= left or bottom <= top:
-        return np.zeros((rows, columns), np.uint8)
-    part = image[top:bottom, left:right]
-    if part.shape[:2] != (height, width):
-        part = cv2.copyMakeBorder(
-            to_grey(part), top - y, y + height - bottom, left - x, x + width - right, cv2.BORDER_CONSTANT
-        )
-    if width < 3 * columns:  # whichever order touches fewer pixels
-        return cv2.resize(to_grey(part), (columns, rows))
-    return to_grey(cv2.resize(part, (columns, rows)))
+    part = image[top : max(top, bottom), left : max(left, right)]
+    # Shrunk before it is made grey: on a larger picture OpenCV wakes its threads, which cost more than the work.
+    if part.shape[:2] == (height, width):
+        return to_grey(cv2.resize(part, (columns, rows)))
+    across, down = columns / width, rows / height
+    first_column, last_column = round((left - x) * across), round((right - x) * across)
+    first_row, last_row = round((top - y) * down), round((bottom - y) * down)
+    pixels = np.zeros((rows, columns), np.uint8)
+    if last_column > first_column and last_row > first_row:
+        shrunk = cv2.resize(part, (last_column - first_column, last_row - first_row))
+        pixels[first_row:last_row, first_column:last_column] = to_grey(shrunk)
+    return pixels
