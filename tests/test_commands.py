@@ -114,8 +114,8 @@ def test_faces_goes_on_past_a_bad_file_and_overwrites_nothing(tmp_path):
     bad.write_bytes(b"")
     result = heedful("faces", bad, picture, "--json", "--draw", tmp_path)
     assert result.returncode == 1 and "bad.jpg is not a picture" in result.stderr
-    ((face,),) = (entry["faces"] for entry in json.loads(result.stdout))
-    assert face["eyes_closed"] is False and len(face["box"]) == 4
+    (face,) = (entry["faces"][0] for entry in json.loads(result.stdout))
+    assert face["eyes_closed"] is False and face["box"] == pytest.approx([239, 84, 161, 202], abs=15)
     assert picture.read_bytes() == original != (tmp_path / "é-2.png").read_bytes()
 
 

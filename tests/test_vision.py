@@ -124,6 +124,11 @@ def test_leaning_far_back_is_distracted_and_is_no_moved_camera():
     assert watch(live(near, 4) + live(far, 8))[-1].state == "distracted"
 
 
+def test_a_lower_resolution_is_not_leaning_back():
+    small = cv2.resize(seated(), (240, 180), interpolation=cv2.INTER_AREA)
+    assert {each.state for each in watch(live(seated(), 4) + live(small, 8))} == {"attentive"}
+
+
 def test_frames_of_any_size_and_layout():
     picture = seated()
     frames = [

@@ -33,11 +33,13 @@ class Judge:
         duration, events = now - self._now, []
         if duration > self._settings.max_gap:
             duration, events = 0, self._interrupt()
+        if seen.camera_moved:
+            self._baseline.forget()
         if seen.blind or seen.face is None:
             events += self._interrupt()
             self._last = self._without_face(now, seen.blind)._replace(events=tuple(events))
         else:
-            if now - self._face_at > self._settings.forget_after_absence or seen.camera_moved:
+            if now - self._face_at > self._settings.forget_after_absence:
                 self._baseline.forget()
             self._face_at = now
             self._last = self._with_face(now, duration, seen.face, seen.others, events)

@@ -52,7 +52,7 @@ class Tracker:
         self._start((0, 0))
 
     def _start(self, size: tuple[int, int]) -> None:
-        self._size = size
+        self._size, self._resized = size, True
         self._view: View | None = None
         self._last_box: Box | None = None
         self._thumbnail: MatLike | None = None
@@ -70,7 +70,8 @@ class Tracker:
     def observe(self, seconds: float, frame: Frame) -> Observation:
         if frame.size != self._size:
             self._start(frame.size)
-        face, frozen, moved = None, False, False
+        # At another resolution every size in pixels changes, as if the camera had moved.
+        face, frozen, moved, self._resized = None, False, self._resized, False
         if (view := frame.face_view(self._view)) and (seen := frame.look(view)):
             face = self._face_network.read(view, *seen)
             frozen = self._face_stillness.seconds(seconds, seen[0]) >= FROZEN_FACE_SECONDS
@@ -78,7 +79,7 @@ class Tracker:
             if face.confidence < needed or not self._plausible(face.box):
                 face = self._view = None
         if self._scene_due(seconds) and (seen := frame.look(View.of_scene(*self._size))):
-            moved = self._check_camera(seconds, seen[0])
+            moved |= self._check_camera(seconds, seen[0])
             face = self._survey(seconds, frame, seen[0], face)
         if face is None:
             return Observation(None, (), self._blind, moved)
