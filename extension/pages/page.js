@@ -5,7 +5,12 @@ import { describe, explain, text } from "../wording.js";
 
 const RECONNECT_MS = 500;
 const incoming = new EventTarget();
-let port = connect();
+/** @type {chrome.runtime.Port | undefined} */
+let port;
+// Not before every script of the page is listening, or some would miss the first status.
+document.addEventListener("DOMContentLoaded", () => {
+  port = connect();
+});
 
 /** @returns {chrome.runtime.Port} */
 function connect() {
@@ -32,7 +37,7 @@ export function on(type, listener, options) {
 /** @param {object} message */
 export function send(message) {
   show("error", "");
-  port.postMessage(message);
+  port?.postMessage(message);
 }
 
 /**
