@@ -9,7 +9,9 @@ import cv2
 import numpy as np
 import pytest
 
+from heedful import Monitor, find_faces
 from heedful.demo import footage
+from heedful.geometry import LEFT_EYE, RIGHT_EYE
 
 
 def heedful(*arguments, **options):
@@ -50,9 +52,6 @@ def live(picture, seconds, fps=15):
 
 def eyes_shut(picture):
     """The seated portrait, with each lid drawn down over its eye."""
-    from heedful import find_faces
-    from heedful.geometry import LEFT_EYE, RIGHT_EYE
-
     points, shut = find_faces(picture)[0].points, picture.copy()
     for eye in (points[LEFT_EYE], points[RIGHT_EYE]):
         (x, y), half = eye.mean(axis=0).round().astype(int).tolist(), round(np.ptp(eye[:, 0]) * 0.62)
@@ -60,3 +59,8 @@ def eyes_shut(picture):
         cv2.ellipse(shut, (x, y - 1), (half, round(half * 0.6)), 0, 0, 360, skin, -1, cv2.LINE_AA)
         cv2.ellipse(shut, (x, y), (half - 2, half // 4), 0, 0, 180, (45, 50, 70), 2, cv2.LINE_AA)
     return cv2.GaussianBlur(shut, (3, 3), 0)
+
+
+def watch(frames, **options):
+    monitor = Monitor(**options)
+    return [monitor.update(frame, index / 15) for index, frame in enumerate(frames)]

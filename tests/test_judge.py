@@ -13,9 +13,9 @@ from heedful.judge import Judge
 from heedful.judge.coach import Coach
 from heedful.judge.settings import PRESETS
 from heedful.judge.timing import RecentMean
-from heedful.measurements import Face, Observation, Signals
+from heedful.measurements import Face, Observation, OtherFace, Signals
 
-FACING = Face(Box(240, 140, 160, 200), 0.99, 0, 0, 0, 4, masked=False, closure=0.01, ear=0.3, mar=0.02)
+FACING = Face(Box(240, 140, 160, 200), 0.99, 0, 0, 0, 4, mask_chance=0, closure=0.01, ear=0.3, mar=0.02)
 
 
 def face(**changes):
@@ -261,15 +261,25 @@ def test_mouth_and_head_events(preset, script, kinds, alert):
 
 
 def test_presence():
-    story, company = settled(), Observation(FACING, others=(150,))
-    assert states(story.then(1, NOBODY, 1, SCREEN, 1, company, 1, SCREEN)) == {"attentive"}
+    story, company = settled(), Observation(FACING, others=(OtherFace(150),))
+    assert states(story.then(1, NOBODY, 1, SCREEN)) == {"attentive"}
     assert story.then(2, company)[-1].state == "several"
-    assert story.then(3, Observation(SHUT.face, others=(150,)))[-1].state == "drowsy"
+    assert story.then(3, Observation(SHUT.face, others=(OtherFace(150),)))[-1].state == "drowsy"
     assert story.then(2, NOBODY)[-1][:3] == ("nobody", None, None)
 
 
+@pytest.mark.parametrize(("other", "faces"), [(OtherFace(150, living=False), 1), (OtherFace(150, seated=False), 2)])
+def test_pictures_and_passers_by_are_company_only_by_the_paper(other, faces):
+    ours, papers = (settled(preset).then(9, Observation(FACING, (other,)))[-1] for preset in ("default", "paper"))
+    assert (ours.state, ours.faces, papers.state) == ("attentive", faces, "several")
+
+
+def test_a_student_whose_face_is_hidden_is_unknown():
+    assert settled().then(9, Observation(face_hidden=True))[-1][:2] == ("unknown", None)
+
+
 def test_someone_far_behind_is_not_company():
-    last = settled().then(9, Observation(FACING, others=(40,)))[-1]
+    last = settled().then(9, Observation(FACING, others=(OtherFace(40),)))[-1]
     assert (last.state, last.faces) == ("attentive", 2)
 
 

@@ -13,12 +13,7 @@ from heedful.demo import footage
 from heedful.vision.face_network import pose_from_axes
 from heedful.vision.views import View, cut
 
-from .helpers import empty_room, eyes_shut, live, seated
-
-
-def watch(frames, **options):
-    monitor = heedful.Monitor(**options)
-    return [monitor.update(frame, index / 15) for index, frame in enumerate(frames)]
+from .helpers import empty_room, eyes_shut, live, seated, watch
 
 
 def shifted(picture, across, scale=1):
@@ -30,11 +25,31 @@ def shifted(picture, across, scale=1):
 @pytest.mark.parametrize("scale", [0.4, 1, 5])
 def test_finds_the_portraits_face_at_any_size(scale):
     picture = cv2.resize(footage.portrait(), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    (face,) = heedful.find_faces(picture, min_confidence=0.95)
+    (face,) = heedful.find_faces(picture)
     assert np.divide(face.box.centre, scale) == pytest.approx(footage.FACE_CENTRE, abs=12)
     assert 95 < face.box.height / scale < 135
     assert max(abs(face.yaw), abs(face.pitch), abs(face.roll)) < 15
     assert face.masked is False and not face.eyes_closed
+
+
+def test_grey_transparent_and_sixteen_bit_pictures():
+    picture, (expected,) = seated(), heedful.find_faces(seated())
+    opaque = cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA)
+    for image in (cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), opaque, picture * np.uint16(257), picture * np.uint16(16)):
+        (face,) = heedful.find_faces(image)
+        assert face.box == pytest.approx(expected.box, abs=3)
+    opaque[:400, :, 3] = 0
+    assert heedful.find_faces(opaque) == []
+
+
+def test_small_faces_across_a_hall_and_one_that_fills_the_picture():
+    hall, places = cv2.resize(empty_room(), (2600, 1500)), [(60, 60), (1075, 700), (1270, 1080), (2500, 1400)]
+    for x, y in places:  # two of them where the tiles meet
+        hall[y - 25 : y + 35, x - 40 : x + 40] = cv2.resize(seated(), (80, 60), interpolation=cv2.INTER_AREA)
+    found = sorted(face.box.centre for face in heedful.find_faces(hall))
+    assert np.array(found) == pytest.approx(np.array(places), abs=5)
+    (face,) = heedful.find_faces(cv2.resize(seated()[80:295, 235:405], None, fx=8, fy=8))
+    assert face.box.height > 1400
 
 
 def test_a_clockwise_tilt_is_positive_roll():
@@ -102,14 +117,6 @@ def test_a_dark_or_covered_camera_is_unknown(level):
 def test_a_dim_room_is_still_seen():
     assert {each.state for each in watch(live(seated() // 4, 2))} == {"attentive"}
     assert {each.state for each in watch(live(empty_room() // 3, 2))} == {"nobody"}
-
-
-def test_the_student_stays_the_student_when_a_larger_face_comes():
-    alone = shifted(seated(), -170, 0.6)
-    joined = np.hstack([alone[:, :320], shifted(seated(), 160)[:, 320:]])
-    last = watch(live(alone, 1) + live(joined, 4))[-1]
-    assert (last.state, last.faces) == ("several", 2) and last.face.box.centre[0] < 320
-    assert watch(live(joined, 0.1))[0].face.box.centre[0] > 320
 
 
 def test_where_the_face_sits_does_not_change_the_score():

@@ -1,13 +1,13 @@
 """Prints each accuracy figure of docs/benchmarks.md, beside the peer's on the same data."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cv2
 
 from .bench_monitor import compare
-from .evaluation import eyes, pose, states
+from .evaluation import eyes, pose, scene, states, wider
 from .evaluation.material import SINGLE_PERSON, Setup, clip_frames
 
 
@@ -15,7 +15,7 @@ def cpu_time(setup: Setup) -> Iterator[str]:
     yield str(compare(map(clip_frames, setup.clips(*SINGLE_PERSON)), setup.models))
 
 
-MEASURES = {
+MEASURES: dict[str, Callable[[Setup], Iterator[str]]] = {
     measure.__name__: measure
     for measure in (
         cpu_time,
@@ -29,6 +29,12 @@ MEASURES = {
         states.yawns,
         states.turned_heads,
         states.awake,
+        wider.wider,
+        scene.webcam_range,
+        scene.false_faces,
+        scene.one_pass_pose,
+        scene.masks,
+        scene.scene_time,
     )
 }
 

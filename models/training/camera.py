@@ -60,6 +60,11 @@ def warp(grey: MatLike, mapping: NDArray[np.float64], pixels: int, outside: int 
     return cv2.warpAffine(grey, shifted, (pixels, pixels), borderMode=mode, borderValue=(outside or 0,))
 
 
+def relit(grey: MatLike) -> MatLike:
+    curve = random.uniform(170, 290) * _LEVELS ** log_uniform(0.65, 1.5) + random.uniform(-8, 20)
+    return cv2.LUT(grey, curve.clip(0, 255).astype(np.uint8))
+
+
 def through_webcam(grey: MatLike, max_blur: float) -> MatLike:
     """Uneven, dim or glaring light, then blur, sensor noise and compression."""
     height, width = grey.shape

@@ -1,5 +1,7 @@
 """Where each public set lies in the data folder, and which part of it may be trained on."""
 
+import math
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
@@ -53,17 +55,27 @@ def rotation_matrix(yaw: float, pitch: float, roll: float) -> NDArray[np.float64
     return np.asarray(Rotation.from_euler("XYZ", [-pitch, -yaw, roll], degrees=True).as_matrix())
 
 
+def wider_part(name: str) -> str:
+    """A picture's use: by its event's number, less one in sixteen that settings are chosen on."""
+    event = int(name.split("_")[0])
+    if event % 2:
+        return "evaluation" if event % 4 == 1 else "kept back"
+    return "training" if zlib.crc32(name.encode()) % 16 else "development"
+
+
 def wider_training(data: Path) -> Iterator[tuple[Path, Boxes]]:
     for entry in (data / "wider/labels/labelv2.txt").read_text().split("# ")[1:]:
         header, *rows = entry.strip().splitlines()
-        name = header.split()[0]
-        if int(name.split("--")[0]) % 2 == 0:
-            yield data / "wider/images" / name, np.array([row.split()[:4] for row in rows], np.float32).reshape(-1, 4)
+        path = data / "wider/images" / header.split()[0]
+        if wider_part(path.stem) == "training":
+            yield path, np.array([row.split()[:4] for row in rows], np.float32).reshape(-1, 4)
 
 
-def mask_boxes_training(data: Path) -> Iterator[tuple[Path, Boxes, list[str]]]:
+def mask_boxes(data: Path, *, training: bool) -> Iterator[tuple[Path, Boxes, list[float]]]:
+    """Each picture's faces, and whether each is masked: NaN for a mask that is worn wrongly."""
+    classes = {"con_mascarilla": 1.0, "sin_mascarilla": 0.0, "mascarilla_mal_puesta": math.nan}
     for path in sorted((data / "mask-boxes/images").glob("maksssksksss*")):
-        if int(path.stem.removeprefix("maksssksksss")) % 5:
+        if bool(int(path.stem.removeprefix("maksssksksss")) % 5) == training:
             faces = ElementTree.parse(data / "mask-boxes/annotations" / f"{path.stem}.xml").findall("object")
             corners = [[face.findtext(f"bndbox/{side}") for side in ("xmin", "ymin", "xmax", "ymax")] for face in faces]
-            yield path, np.array(corners, np.float32), [face.findtext("name", "") for face in faces]
+            yield path, np.array(corners, np.float32), [classes[face.findtext("name", "")] for face in faces]

@@ -10,30 +10,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .face_network import Batch, l1
+from .layers import Ghost
 
 FEATURES, CELLS = 64, 8 * 8  # of each stage's fused map
 MIXES, GROUPS = 5, 7  # FSA-Net's m and n'
 STAGES = BINS = 3
 CAPSULE = 16
 LIMIT_DEGREES = 99
-
-
-class Ghost(nn.Module):
-    """Half of the channels by a convolution, and the other half cheaply from those."""
-
-    def __init__(self, inputs: int, outputs: int, activation: type[nn.Module], kernel: int = 3) -> None:
-        super().__init__()
-        half = outputs // 2
-        self.basic = nn.Sequential(
-            nn.Conv2d(inputs, half, kernel, padding=kernel // 2, bias=False), nn.BatchNorm2d(half), activation()
-        )
-        self.cheap = nn.Sequential(
-            nn.Conv2d(half, half, 3, padding=1, groups=half, bias=False), nn.BatchNorm2d(half), activation()
-        )
-
-    def forward(self, features: Tensor) -> Tensor:
-        basic = self.basic(features)
-        return torch.cat([basic, self.cheap(basic)], dim=1)
 
 
 class ChannelAttention(nn.Module):

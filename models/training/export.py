@@ -11,18 +11,17 @@ from heedful.geometry import DB_NET_PIXELS, FACE_VIEW_PIXELS
 from .db_net import DbNet
 from .face_network import FaceNetwork
 from .parts import PARTS
-from .scene_network import SceneNetwork
-from .train import shipped_weights
+from .train import SHIPPED, shipped_weights
 
 
 class SceneGraph(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, part: str) -> None:
         super().__init__()
-        self.scene = SceneNetwork()
+        self.add_module(part, PARTS[part].network())
 
     def forward(self, picture: Tensor) -> Tensor:
-        maps: Tensor = self.scene(picture[None, None])[0][0]
-        return maps
+        cells: Tensor = next(self.children())(picture[None, None])[0][0]
+        return cells
 
 
 class DbNetGraph(nn.Module):
@@ -60,7 +59,9 @@ def main() -> None:
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     export(FaceNetwork(), (FACE_VIEW_PIXELS, FACE_VIEW_PIXELS), ["view", "numbers", "points"], args.run, args.out)
-    export(SceneGraph(), (192, 256), ["picture", "maps"], args.run, args.out)
+    export(SceneGraph("scene"), (192, 256), ["picture", "cells"], args.run, args.out)
+    if (args.run / "ga_face.pt").exists() or (SHIPPED / "ga_face.onnx").exists():
+        export(SceneGraph("ga_face"), (192, 256), ["picture", "cells"], args.run, args.out)
     export(DbNetGraph(), (DB_NET_PIXELS, DB_NET_PIXELS, 3), ["crop", "angles"], args.run, args.out)
 
 

@@ -44,9 +44,9 @@ def rarity(portraits: NDArray[np.void]) -> NDArray[np.float64]:
 
 
 class PortraitPicker:
-    def __init__(self, prepared: Path) -> None:
+    def __init__(self, prepared: Path, shares: dict[str, int]) -> None:
         self._sets = list(load_portraits(prepared).items())
-        self._shares = [SHARES[name] for name, _ in self._sets]
+        self._shares = [shares[name] for name, _ in self._sets]
         self._rarity = {name: rarity(portraits).cumsum() for name, portraits in self._sets}
 
     def pick(self) -> Any:
@@ -60,10 +60,9 @@ def cut_by_frame_edge(view: MatLike) -> None:
 
 class FaceSamples:
     def __init__(self, prepared: Path) -> None:
-        self._portraits = PortraitPicker(prepared)
+        self._portraits = PortraitPicker(prepared, SHARES)
         scenes = load_scenes(prepared)
         self._scenes = [scene for group in scenes.values() for scene in group] + scenes["wider"] + scenes["rooms"]
-        del scenes["mask-boxes"]  # some of its faces have no box
         self._false_faces = list(false_faces(scene for group in scenes.values() for scene in group))
 
     def __call__(self) -> Sample:
@@ -72,7 +71,7 @@ class FaceSamples:
     def _anywhere_but_a_face(self) -> tuple[MatLike, NDArray[np.float64], float]:
         """A picture, and the centre and side of a square in it."""
         while True:
-            grey, faces, doubtful = random.choice(self._scenes)
+            grey, faces, doubtful, *_ = random.choice(self._scenes)
             side = log_uniform(40, min(grey.shape))
             centre = np.array([random.uniform(0.3 * side, extent - 0.3 * side) for extent in grey.shape[::-1]])
             if len(faces) and chance(0.6):  # necks, hands and clothes

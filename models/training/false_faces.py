@@ -17,11 +17,11 @@ MIN_PIXELS = 18
 
 def false_faces(scenes: Iterable[Scene]) -> Iterator[tuple[MatLike, Box]]:
     network = SceneNetwork()
-    for grey, faces, doubtful in scenes:
+    for grey, faces, doubtful, *_ in scenes:
         corners = np.vstack([faces, doubtful]).tolist()
         real = [Box(left, top, right - left + 1, bottom - top + 1) for left, top, right, bottom in corners]
         zoom = max(1, max(grey.shape) / 384)
         small = cv2.resize(grey, None, fx=1 / zoom, fy=1 / zoom, interpolation=cv2.INTER_AREA)
-        for box, _ in network.find(small, MIN_CONFIDENCE, zoom):
+        for box, *_ in network.find(small, MIN_CONFIDENCE, zoom):
             if box.size >= MIN_PIXELS and all(box.overlap(face) < 0.15 for face in real):
                 yield grey, box

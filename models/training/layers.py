@@ -1,6 +1,7 @@
 """Building blocks. Plain convolutions train several times faster on a CPU than depthwise ones,
 and ONNX Runtime fuses each with its batch norm, sum and ReLU."""
 
+import torch
 from torch import Tensor, nn
 
 
@@ -22,6 +23,29 @@ class Residual(nn.Module):
         return summed.relu_()
 
 
+class Ghost(nn.Module):
+    """Half of the channels by a convolution, and the other half cheaply from those."""
+
+    def __init__(self, inputs: int, outputs: int, activation: type[nn.Module], kernel: int = 3) -> None:
+        super().__init__()
+        half = outputs // 2
+        self.basic = nn.Sequential(
+            nn.Conv2d(inputs, half, kernel, padding=kernel // 2, bias=False), nn.BatchNorm2d(half), activation()
+        )
+        self.cheap = nn.Sequential(
+            nn.Conv2d(half, half, 3, padding=1, groups=half, bias=False), nn.BatchNorm2d(half), activation()
+        )
+
+    def forward(self, features: Tensor) -> Tensor:
+        basic = self.basic(features)
+        return torch.cat([basic, self.cheap(basic)], dim=1)
+
+
 def standardise(pictures: Tensor) -> Tensor:
     """Grey levels to zero mean and unit spread. The floor keeps a flat picture's noise small."""
     return nn.functional.instance_norm(pictures.float(), eps=4.0)
+
+
+def log_light(pictures: Tensor) -> Tensor:
+    """Grey levels on a log scale, where a dim corner of any picture has the same contrast as a bright one."""
+    return (pictures.float() * (1 / 90) + 0.12).log()

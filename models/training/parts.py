@@ -1,6 +1,7 @@
 """The parts that are trained one at a time, and the file that ships each."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,10 +10,11 @@ from .db_net_samples import DbNetSamples
 from .eye_samples import EyeSamples
 from .face_network import Eye, Trunk
 from .face_samples import FaceSamples, Sample
+from .ga_face import GaFace
 from .scene_network import SceneNetwork
 from .scene_samples import SceneSamples
 
-Network = Trunk | Eye | SceneNetwork | DbNet
+Network = Trunk | Eye | SceneNetwork | GaFace | DbNet
 
 
 class Part(NamedTuple):
@@ -23,8 +25,9 @@ class Part(NamedTuple):
 
 
 PARTS = {
-    "trunk": Part(Trunk, FaceSamples, 64, "face.onnx"),
-    "eye": Part(Eye, EyeSamples, 128, "face.onnx"),
-    "scene": Part(SceneNetwork, SceneSamples, 32, "scene.onnx"),
+    "trunk": Part(Trunk, FaceSamples, 128, "face.onnx"),
+    "eye": Part(Eye, EyeSamples, 256, "face.onnx"),
+    "scene": Part(SceneNetwork, partial(SceneSamples, targets=SceneNetwork.targets), 48, "scene.onnx"),
+    "ga_face": Part(GaFace, partial(SceneSamples, targets=GaFace.targets), 16, "ga_face.onnx"),
     "db_net": Part(DbNet, DbNetSamples, 32, "db_net.onnx"),
 }

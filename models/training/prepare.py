@@ -12,19 +12,17 @@ import numpy as np
 from cv2.typing import MatLike
 from numpy.typing import NDArray
 
-from heedful.geometry import Box, euler_degrees
+from heedful.geometry import Box
 
 from . import datasets
 from .datasets import pictures
 from .identity_teacher import IdentityTeacher
-from .store import COLOUR_PIXELS, COLOUR_PORTRAIT, COLOUR_SETS, PORTRAIT, PORTRAIT_FACE_PIXELS, PORTRAIT_PIXELS, Scene
+from .scene_labels import SceneLabeller, scene_sets
+from .store import COLOUR_PIXELS, COLOUR_PORTRAIT, COLOUR_SETS, PORTRAIT, PORTRAIT_FACE_PIXELS, PORTRAIT_PIXELS
 from .teachers import BoxTeacher, MeshTeacher, PoseTeacher, cut_square
 
 MESH_MAX_YAW = 60
-MAX_POSE_DISAGREEMENT = 20
-SURE_FACE = 0.7
 MAYBE_SAME_PERSON = 0.3  # a cosine low enough to drop lookalikes too
-NO_BOXES = np.zeros((0, 4), np.float32)
 
 
 class Source(NamedTuple):
@@ -36,10 +34,10 @@ class Source(NamedTuple):
 
 
 def mask_box_faces(data: Path) -> Iterator[Source]:
-    for path, corners, classes in datasets.mask_boxes_training(data):
-        for (left, top, right, bottom), name in zip(corners.tolist(), classes, strict=True):
-            if bottom - top >= 26 and name != "mascarilla_mal_puesta":
-                yield Source(path, Box(left, top, right - left, bottom - top), masked=name == "con_mascarilla")
+    for path, corners, masks in datasets.mask_boxes(data, training=True):
+        for (left, top, right, bottom), masked in zip(corners.tolist(), masks, strict=True):
+            if bottom - top >= 26 and not math.isnan(masked):
+                yield Source(path, Box(left, top, right - left, bottom - top), masked=masked)
 
 
 def yawns_of_strangers(data: Path, clips: Path) -> Iterator[Source]:
@@ -102,16 +100,16 @@ class PortraitLabeller:
         inner = Box.around(PORTRAIT_PIXELS / 2, PORTRAIT_PIXELS / 2, box.width * scale, box.height * scale)
 
         if source.path.with_suffix(".mat").exists():
-            rotation, disagreement = datasets.rotation_matrix(*datasets.pose_label(source.path)), 0.0
+            rotation = datasets.rotation_matrix(*datasets.pose_label(source.path))
         else:
-            rotation, disagreement = self._pose.rotation(grey, inner)
+            rotation = self._pose.rotation(grey, inner)
         mesh = None
-        if not source.masked and abs(euler_degrees(rotation.tolist())[0]) < MESH_MAX_YAW:
+        if not source.masked and abs(rotation[0, 2]) < math.sin(math.radians(MESH_MAX_YAW)):
             mesh = self._mesh.points(square)
         if mesh is not None and math.dist(mesh[:, :2].mean(axis=0), inner.centre) > 0.25 * inner.size:
             mesh = None  # a neighbour's face
         labels = (
-            rotation if disagreement < MAX_POSE_DISAGREEMENT else math.nan,
+            rotation,
             math.nan if mesh is None else mesh,
             source.closed,
             source.masked,
@@ -119,30 +117,6 @@ class PortraitLabeller:
         small = cv2.resize(square, (COLOUR_PIXELS, COLOUR_PIXELS), interpolation=cv2.INTER_AREA)
         portrait = np.array((source.path.name, grey, inner[2:], box.size, *labels), PORTRAIT)
         return portrait, np.array((small, labels[0]), COLOUR_PORTRAIT)
-
-
-def scene_sets(data: Path) -> dict[str, Callable[[], Iterable[tuple[Path, datasets.Boxes | None]]]]:
-    return {
-        "wider": lambda: datasets.wider_training(data),
-        "mask-boxes": lambda: ((path, boxes) for path, boxes, _ in datasets.mask_boxes_training(data)),
-        "rooms": lambda: ((path, None) for path in datasets.rooms(data, training=True)),
-        "news-photos": lambda: ((path, None) for path in pictures(data / "news-photos")),
-        "scenes": lambda: ((path, None) for path in pictures(data / "scenes")[::2]),
-        "objects": lambda: ((path, None) for path in pictures(data / "objects")),
-    }
-
-
-def label_scene(path: Path, boxes: datasets.Boxes | None, teacher: BoxTeacher) -> Scene:
-    image = cv2.imread(str(path))
-    assert image is not None, path
-    if boxes is not None:
-        return Scene(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), boxes, NO_BOXES)
-    scale = min(1.0, 512 / max(image.shape))
-    image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    rows = teacher.faces(image, min(384, max(image.shape)))
-    corners = np.hstack([rows[:, :2], rows[:, :2] + rows[:, 2:4]])
-    sure = rows[:, -1] >= SURE_FACE
-    return Scene(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), corners[sure], corners[~sure])
 
 
 def main() -> None:
@@ -157,7 +131,7 @@ def main() -> None:
     prepared = args.data / "prepared"
     (prepared / "colour").mkdir(parents=True, exist_ok=True)
     portraits, scenes = portrait_sets(args.data, args.lists), scene_sets(args.data)
-    labeller, teacher = PortraitLabeller(args.data), BoxTeacher(args.data, 0.4)
+    labeller, scene_labeller = PortraitLabeller(args.data), SceneLabeller(args.data)
     for name in args.sets or [*portraits, *scenes]:
         if any(prepared.glob(f"{name}.*")):
             continue
@@ -168,7 +142,7 @@ def main() -> None:
             np.save(prepared / f"{name}.npy", np.stack(records))
             print(f"{name}: {len(records)} faces", flush=True)
         else:
-            labelled = [label_scene(path, boxes, teacher) for path, boxes in scenes[name]()]
+            labelled = list(map(scene_labeller.label, scenes[name]()))
             (prepared / f"{name}.pickle").write_bytes(pickle.dumps(labelled))
             print(f"{name}: {len(labelled)} pictures", flush=True)
 

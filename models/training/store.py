@@ -36,6 +36,8 @@ class Scene(NamedTuple):
     grey: MatLike
     faces: NDArray[np.float32]  # rows of left, top, right, bottom
     doubtful: NDArray[np.float32]  # may be faces, so they count for nothing
+    rotations: NDArray[np.float32]  # of each face, or NaN
+    masked: NDArray[np.float32]
 
 
 def load_portraits(prepared: Path) -> dict[str, NDArray[np.void]]:

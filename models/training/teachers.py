@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 from heedful.geometry import Box
 from heedful.vision.runtime import start_session
 
+MAX_POSE_DISAGREEMENT = 20
 MIRROR = np.diag([-1.0, 1.0, 1.0])
 
 
@@ -45,15 +46,16 @@ class PoseTeacher:
     def __init__(self, data: Path) -> None:
         self._session = start_session((data / "opentrack/head-pose-0.4-small-int8.onnx").read_bytes())
 
-    def rotation(self, grey: MatLike, box: Box) -> tuple[NDArray[np.float64], float]:
-        """The rotation matrix, and how many degrees the two answers were apart."""
+    def rotation(self, grey: MatLike, box: Box) -> NDArray[np.float64]:
+        """The rotation matrix, or NaN where the two answers are far apart."""
         square = cut_square(grey, box.centre, 1.2 * box.size, 129).astype(np.float32) / 255 - 0.5
         plain, mirrored = (
             Rotation.from_quat(self._session.run(["quat"], {"x": np.ascontiguousarray(view)[None, None]})[0][0])
             for view in (square, square[:, ::-1])
         )
         both = Rotation.from_matrix([plain.as_matrix(), MIRROR @ mirrored.as_matrix() @ MIRROR])
-        return both.mean().as_matrix(), float(np.degrees((both[0].inv() * both[1]).magnitude()))
+        agreed = np.degrees((both[0].inv() * both[1]).magnitude()) < MAX_POSE_DISAGREEMENT
+        return np.asarray(both.mean().as_matrix()) if agreed else np.full((3, 3), np.nan)
 
 
 class MeshTeacher:

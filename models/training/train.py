@@ -13,6 +13,7 @@ import torch
 
 from .face_network import Batch
 from .face_samples import Sample
+from .optimiser import Optimiser
 from .parts import PARTS
 
 SHIPPED = Path(__file__).parent.parent
@@ -52,17 +53,13 @@ def main() -> None:
     part = PARTS[args.part]
     sample = part.samples(args.data / "prepared")
     network = part.network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    groups = [
-        {"params": [p for p in network.parameters() if p.ndim > 1], "weight_decay": 0.03},
-        {"params": [p for p in network.parameters() if p.ndim == 1], "weight_decay": 0.0},
-    ]
-    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+    optimiser = Optimiser(network)
     checkpoint, seen = args.run / f"{args.part}.pt", 0
     args.run.mkdir(parents=True, exist_ok=True)
     if checkpoint.exists():
         saved = torch.load(checkpoint)
         network.load_state_dict(saved["network"])
-        optimiser.load_state_dict(saved["optimiser"])
+        optimiser.restore(saved["optimiser"])
         seen = saved["seen"]
     elif args.from_shipped:
         network.load_state_dict(shipped_weights(args.part))
@@ -71,21 +68,18 @@ def main() -> None:
     history, saved_at = defaultdict(list), time.monotonic()
     while seen < args.samples:
         progress = seen / args.samples
-        for group in optimiser.param_groups:
-            group["lr"] = args.rate * min((progress + 1e-4) / WARM_UP, 1, (1 - progress) / COOL_DOWN)
         batch = next_batch(sample, part.batch_size)
         with torch.autocast("cpu", enabled=args.bfloat16):
             outputs = forward(batch["pixels"][:, None])
         losses = network.losses(outputs, batch)
-        optimiser.zero_grad()
         torch.autograd.backward(list(losses.values()))
-        optimiser.step()
+        optimiser.step(args.rate * min((progress + 1e-4) / WARM_UP, 1, (1 - progress) / COOL_DOWN))
         seen += part.batch_size
         for name, loss in losses.items():
             history[name].append(loss.item())
         if time.monotonic() - saved_at > SAVE_SECONDS or seen >= args.samples:
             partial = checkpoint.with_suffix(".partial")
-            torch.save({"network": network.state_dict(), "optimiser": optimiser.state_dict(), "seen": seen}, partial)
+            torch.save({"network": network.state_dict(), "optimiser": optimiser.state(), "seen": seen}, partial)
             partial.replace(checkpoint)
             print(seen, *(f"{name} {np.mean(values):.4f}" for name, values in history.items()), flush=True)
             history.clear()

@@ -12,8 +12,6 @@ FACE_VIEW_PIXELS = 128
 FACE_VIEW_MARGIN = 1.3  # a face view's side, over the longer side of the face's box
 DB_NET_PIXELS = 64
 POSE_METHODS = ("network", "db_net", "pnp")
-SCENE_STRIDE = 8  # pixels in a cell of the scene network's output
-SCENE_BOX_UNIT = 32
 
 # The face network's points. "Left" is the image's left.
 LEFT_EYE = slice(0, 6)  # outer corner, upper lid twice, inner corner, lower lid twice
@@ -43,6 +41,9 @@ class Box(NamedTuple):
     @property
     def size(self) -> float:
         return max(self.width, self.height)
+
+    def scaled(self, factor: float) -> "Box":
+        return Box(self.x * factor, self.y * factor, self.width * factor, self.height * factor)
 
     def overlap(self, other: "Box") -> float:
         """The share of the smaller box that lies inside the other."""

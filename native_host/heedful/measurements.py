@@ -1,9 +1,10 @@
 """What passes from stage to stage: `vision` makes observations, and `judge` makes readings of them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from .geometry import Box
+from .geometry import INNER_LIPS, LEFT_EYE, RIGHT_EYE, Box
 
 if TYPE_CHECKING:
     import numpy as np
@@ -27,15 +28,24 @@ class Face:
     pitch: float  # positive when the nose rises
     roll: float  # positive when the head tilts clockwise in the image
     pose_error: float  # how far off the network expects this pose to be
-    masked: bool
-    closure: float | None  # the chance that the eyes are shut
-    ear: float | None  # eye aspect ratio
-    mar: float | None  # inner-lip aspect ratio
+    mask_chance: float
+    closure: float | None = None  # the chance that the eyes are shut
+    ear: float | None = None  # eye aspect ratio
+    mar: float | None = None  # inner-lip aspect ratio
     points: "NDArray[np.float32] | None" = field(default=None, repr=False, compare=False)  # see `geometry`
+
+    @property
+    def masked(self) -> bool:
+        return self.mask_chance >= 0.5
 
     @property
     def eyes_closed(self) -> bool | None:
         return None if self.closure is None else self.closure >= 0.5
+
+    def outlines(self) -> "list[NDArray[np.float32]]":
+        """Of the eyes and the inner lips, where they can be seen."""
+        parts = ((LEFT_EYE, self.ear), (RIGHT_EYE, self.ear), (INNER_LIPS, self.mar))
+        return [] if self.points is None else [self.points[part] for part, measure in parts if measure is not None]
 
 
 class Signals(NamedTuple):
@@ -44,12 +54,22 @@ class Signals(NamedTuple):
     attention: bool = True
     fatigue: bool = True
 
+    def within(self, allowed: Collection[str]) -> "Signals":
+        return Signals(*(bool(on) and name in allowed for name, on in zip(self._fields, self, strict=True)))
+
+
+class OtherFace(NamedTuple):
+    size: float
+    living: bool = True  # it has moved lately, which a picture does not
+    seated: bool = True  # it has stayed in one place, which a passer-by does not
+
 
 class Observation(NamedTuple):
     face: Face | None = None
-    others: tuple[float, ...] = ()  # the sizes of the faces besides the student's
+    others: tuple[OtherFace, ...] = ()
     blind: bool = False  # too dark, covered or frozen
     camera_moved: bool = False
+    face_hidden: bool = False  # the student is still in their seat
 
 
 class Event(NamedTuple):

@@ -42,7 +42,7 @@ def head_pose(setup: Setup) -> Iterator[str]:
         "DB-Net": pose_method("db_net", setup.models),
         "solvePnP on the face network's points": pose_method("pnp", setup.models),
         "peer: opentrack, with its mirror image": lambda image, face: euler_degrees(
-            teacher.rotation(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), face.box)[0].tolist()
+            teacher.rotation(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), face.box).tolist()
         ),
     }
     pictures = labelled(setup.data)
@@ -58,7 +58,7 @@ def head_pose(setup: Setup) -> Iterator[str]:
         answers["find_faces"][row] = face.yaw, face.pitch, face.roll
         for name, method in methods.items():
             started = process_time()
-            answers[name][row] = method(image, face)
+            answers[name][row] = np.nan_to_num(method(image, face))
             spent[name] += process_time() - started
     yield f"{len(pictures)} faces, {missed} missed; every method starts from the box of find_faces"
     for name, angles in answers.items():

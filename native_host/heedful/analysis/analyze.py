@@ -5,7 +5,7 @@ import csv
 import json
 import sys
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -73,6 +73,18 @@ def check_outputs(video: Path, outputs: list[Path]) -> None:
             raise HeedfulError(f"{output} cannot be written: it must be a file in a folder that exists.")
 
 
+def with_progress(video: Video, a_second: int | None = None) -> Iterable[tuple[float, MatLike]]:
+    stated_frames = round(video.stated_seconds * (a_second or video.fps)) or None
+    pace = 0.1 if sys.stderr.isatty() else 10  # a log gets few lines
+    return tqdm(video.frames(a_second), total=stated_frames, unit=" frames", mininterval=pace)
+
+
+def warn_if_cut_short(video: Video) -> None:
+    if video.seconds_read < 0.9 * video.stated_seconds - 1:
+        lengths = f"should last {clock(video.stated_seconds)}, but its pictures end at {clock(video.seconds_read)}"
+        print(f"heedful: {video.path} {lengths}. It may be cut short or damaged.", file=sys.stderr)
+
+
 def in_words(result: dict[str, Any]) -> str:
     states = Counter(row["state"] for row in result["timeline"])
     events = Counter(event["kind"] for event in result["events"])
@@ -104,9 +116,7 @@ def run(
     takers: list[Callable[[float, Reading], None]] = [timeline.add, report.add] if page else [timeline.add]
 
     def analysed() -> Iterator[tuple[float, MatLike]]:
-        stated_frames = round(video.stated_seconds * video.fps) or None
-        pace = 0.1 if sys.stderr.isatty() else 10  # a log gets few lines
-        for seconds, frame in tqdm(video.frames(), total=stated_frames, unit=" frames", mininterval=pace):
+        for seconds, frame in with_progress(video):
             reading = monitor.update(frame, seconds)
             for take in takers:
                 take(seconds, reading)
@@ -125,7 +135,5 @@ def run(
     result = timeline.result(1 / video.fps)
     if page:
         report.write(page, video_path.name, result)
-    if result["seconds"] < 0.9 * video.stated_seconds - 1:
-        lengths = f"should last {clock(video.stated_seconds)}, but its pictures end at {clock(result['seconds'])}"
-        print(f"heedful: {video_path} {lengths}. It may be cut short or damaged.", file=sys.stderr)
+    warn_if_cut_short(video)
     print(json.dumps(result) if as_json else in_words(result))

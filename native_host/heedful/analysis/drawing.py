@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 from cv2.typing import MatLike
 
-from heedful.geometry import INNER_LIPS, LEFT_EYE, RIGHT_EYE
 from heedful.measurements import Face, Reading
+
+from .room import Sighting
 
 GREEN, YELLOW, BLUE, WHITE, BLACK = (80, 220, 80), (60, 220, 255), (255, 170, 60), (255, 255, 255), (0, 0, 0)
 SUBPIXEL_BITS = 4
@@ -29,16 +30,33 @@ def draw_face(image: MatLike, face: Face) -> None:
     for first, second in EDGES:
         in_front = CORNERS[first, 2] == CORNERS[second, 2] == -1
         _outline(image, cube[[first, second]], GREEN if in_front else BLUE, thickness)
-    for part, measure in ((LEFT_EYE, face.ear), (RIGHT_EYE, face.ear), (INNER_LIPS, face.mar)):
-        if face.points is not None and measure is not None:
-            _outline(image, face.points[part], YELLOW, thickness)
+    for outline in face.outlines():
+        _outline(image, outline, YELLOW, thickness)
+
+
+def _caption(image: MatLike, label: str) -> None:
+    scale = max(0.4, image.shape[1] / 900)
+    (width, height), margin = cv2.getTextSize(label, cv2.FONT_HERSHEY_SIMPLEX, scale, 1)[0], round(10 * scale)
+    cv2.rectangle(image, (0, 0), (width + 2 * margin, height + 2 * margin), BLACK, -1)
+    cv2.putText(image, label, (margin, height + margin), cv2.FONT_HERSHEY_SIMPLEX, scale, WHITE, 1, cv2.LINE_AA)
 
 
 def draw_reading(image: MatLike, reading: Reading) -> None:
     if reading.face:
         draw_face(image, reading.face)
-    label = reading.state if reading.score is None else f"{reading.state} {reading.score:.0f}"
-    scale = max(0.4, image.shape[1] / 900)
-    (width, height), margin = cv2.getTextSize(label, cv2.FONT_HERSHEY_SIMPLEX, scale, 1)[0], round(10 * scale)
-    cv2.rectangle(image, (0, 0), (width + 2 * margin, height + 2 * margin), BLACK, -1)
-    cv2.putText(image, label, (margin, height + margin), cv2.FONT_HERSHEY_SIMPLEX, scale, WHITE, 1, cv2.LINE_AA)
+    _caption(image, reading.state if reading.score is None else f"{reading.state} {reading.score:.0f}")
+
+
+def draw_sightings(image: MatLike, sightings: list[Sighting]) -> None:
+    """Each face's box and number, and a line the way that it points."""
+    scale = max(0.4, image.shape[1] / 1600)
+    thickness = math.ceil(scale * 1.5)
+    for each in sightings:
+        colour, (x, y, width, height) = GREEN if each.facing else YELLOW, map(round, each.box)
+        cv2.rectangle(image, (x, y, width, height), colour, thickness)
+        cv2.putText(
+            image, str(each.number), (x, y - 4), cv2.FONT_HERSHEY_SIMPLEX, scale, colour, thickness, cv2.LINE_AA
+        )
+        nose = np.sin(np.radians(np.array([[0, 0], [each.yaw, -each.pitch]]))) * each.box.size
+        _outline(image, nose + each.box.centre, BLUE, thickness)
+    _caption(image, f"{sum(each.facing for each in sightings)} of {len(sightings)} face the front")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from heedful.measurements import Event, Face, Observation, Reading, Signals, State
+from heedful.measurements import Event, Face, Observation, OtherFace, Reading, Signals, State
 
 from .attention import Attention, Direction
 from .baseline import Baseline
@@ -25,7 +25,7 @@ class Judge:
         self._baseline = Baseline(settings)
         self._attention, self._eyes = Attention(settings, self._baseline), Eyes(settings, self._baseline)
         self._mouth, self._head, self._fatigue = Mouth(settings), Head(settings), Fatigue(settings)
-        self._company, self._facing_screen = Spell(), False
+        self._company, self._facing_screen = Spell(settings.company_dropout), False
         self._now = self._face_at = -math.inf
         self._last = Reading("unknown", None)
 
@@ -37,7 +37,7 @@ class Judge:
             self._baseline.forget()
         if seen.blind or seen.face is None:
             events += self._interrupt()
-            self._last = self._without_face(now, seen.blind)._replace(events=tuple(events))
+            self._last = self._without_face(now, seen)._replace(events=tuple(events))
         else:
             if now - self._face_at > self._settings.forget_after_absence:
                 self._baseline.forget()
@@ -63,15 +63,16 @@ class Judge:
         self._fatigue.count(events)
         return events
 
-    def _without_face(self, now: float, blind: bool) -> Reading:
-        if not blind and now - self._face_at < self._settings.lost_grace:
+    def _without_face(self, now: float, seen: Observation) -> Reading:
+        if not seen.blind and now - self._face_at < self._settings.lost_grace:
             return Reading(self._last.state, self._last.score)
         self._attention.interrupt(now)
         self._company.stop(now)
-        return Reading("unknown" if blind else "nobody", None)
+        unseen = seen.blind or (seen.face_hidden and not self._settings.published_rules)
+        return Reading("unknown" if unseen else "nobody", None)
 
     def _with_face(
-        self, now: float, duration: float, face: Face, others: Sequence[float], events: list[Event]
+        self, now: float, duration: float, face: Face, others: Sequence[OtherFace], events: list[Event]
     ) -> Reading:
         settings, signals = self._settings, self.signals
         self._baseline.learn(now, face, self._facing_screen)
@@ -87,20 +88,25 @@ class Judge:
             ended += self._mouth.step(now, face)
             self._fatigue.count(ended)
             drowsy, alert = self._tiredness(now)
-        company = any(size >= settings.company_size_share * face.box.size for size in others)
-        self._company.step(now, company)
+        people = company = others
+        if not settings.published_rules:
+            people = [each for each in others if each.living]
+            company = [
+                each for each in people if each.seated and each.size >= settings.company_size_share * face.box.size
+            ]
+        self._company.step(now, bool(company))
 
         state: State
         if drowsy:
             state = "drowsy"
-        elif company and self._company.length(now) >= settings.several_after:
+        elif self._company.start is not None:
             state = "several"
         elif not signals.attention:
             state = "present"
         else:
             state = "distracted" if gaze.score < settings.distracted_below else "attentive"
         score = gaze.score if signals.attention else None
-        return Reading(state, score, face, (*events, *ended), 1 + len(others), self._eyes.shut, alert)
+        return Reading(state, score, face, (*events, *ended), 1 + len(people), self._eyes.shut, alert)
 
     def _tiredness(self, now: float) -> tuple[bool, bool]:
         """Whether the state is drowsy, and whether the fatigue alert is on."""

@@ -10,8 +10,8 @@ class Settings:
 
     # Presence
     lost_grace: float = 1.5  # a hand or a cup hides the face this long
-    several_after: float = 1.5  # outlasts a false face on one scene pass
-    company_size_share: float = 1 / 3  # a smaller face is three times as far off: a passer-by
+    company_size_share: float = 1 / 4  # a smaller face is four times as far off, at another table
+    company_dropout: float = 2.5  # outlasts two scene passes that miss them
 
     # Attention
     view_degrees: float = 120  # reproduces the paper's scenario
@@ -85,8 +85,7 @@ PRESETS = {
     "paper": Settings(
         published_rules=True,
         lost_grace=0,
-        several_after=0,
-        company_size_share=0,
+        company_dropout=0,
         perclos_closure=0,
         talk_mar=0.35,
         talk_pause=0,

@@ -28,10 +28,6 @@ def _picture(view: View, content: bytes) -> MatLike:
     return np.frombuffer(content, np.uint8).reshape(view.rows, view.columns)
 
 
-def _shift(before: View, after: View) -> float:
-    return max(abs(after.x - before.x), abs(after.y - before.y), abs(after.width - before.width)) / before.width
-
-
 class Watch:
     """With one request out at a time, a slow computer drops frames and builds no queue."""
 
@@ -89,7 +85,7 @@ class Watch:
         """A still student's view stays good for many frames. A moving one's does not."""
         if not (before and face) or self.mirror:
             self._batch = 1
-        elif _shift(before, face) > STEADY_SHIFT:
+        elif before.shift_to(face) > STEADY_SHIFT:
             self._batch = max(1, self._batch // 4)
         else:
             self._batch = min(self._batch + 1, MAX_BATCH)

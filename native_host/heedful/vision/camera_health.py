@@ -6,12 +6,17 @@ import cv2
 import numpy as np
 from cv2.typing import MatLike
 
+from heedful.geometry import Box
+
+from .motion import region
+
 THUMBNAIL = (32, 24)
 DARK_BRIGHTEST = 28  # grey levels; a lit room dimmed to a quarter is brighter somewhere
 DARK_MEAN = 14
 COVERED_DETAIL = 2.5  # mean Laplacian at 16x12; a finger or a shutter leaves a smooth wash
 DIM_FACE = 40
 BACKLIT_SHARE = 0.3  # the face's brightness over that of the brightest fifth of the room
+CHANGED_SHARE = 0.1  # of the room's brightness, in any one cell
 MOVED_LIKENESS = 0.5
 MOVED_CONTRAST = 6  # a bare wall says nothing about movement
 
@@ -42,6 +47,13 @@ def moved(before: MatLike, after: MatLike) -> bool:
         if max(before[side].std(), after[side].std()) < MOVED_CONTRAST:
             return False
     return True
+
+
+def changed_outside(before: MatLike, after: MatLike, box: Box, size: tuple[int, int]) -> bool:
+    """For thumbnails of frames of that size."""
+    change, (across, down) = cv2.absdiff(before, after), np.divide(THUMBNAIL, size).tolist()
+    change[region(Box(box.x * across, box.y * down, box.width * across, box.height * down))] = 0
+    return bool(change.max() > 3 + CHANGED_SHARE * before.mean())
 
 
 class Stillness:

@@ -66,4 +66,4 @@ class FaceNetwork:
         points *= half
         points += (view.x + half, view.y + half)
         pose_error = min(math.degrees(math.exp(log_pose_error)), 180)
-        return Face(box, confidence, yaw, pitch, roll, pose_error, masked >= 0.5, closure, ear, mar, points)
+        return Face(box, confidence, yaw, pitch, roll, pose_error, masked, closure, ear, mar, points)

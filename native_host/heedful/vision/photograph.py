@@ -1,5 +1,6 @@
 """Every face in a still picture."""
 
+import dataclasses
 import functools
 import math
 import os
@@ -7,19 +8,24 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
+import numpy as np
 from cv2.typing import MatLike
 
 from heedful.geometry import FACE_VIEW_PIXELS, MAX_IMAGE_PIXELS, Box
 from heedful.measurements import Face
 
 from .face_network import FaceNetwork
-from .scene_network import Candidate, SceneNetwork, without_repeats
+from .scene_network import Candidate, SceneNetwork, logit, merged, sigmoid
 from .views import View, check_image, cut, to_grey
 
-TILE, TILE_OVERLAP = 1280, 160  # the scene network's memory grows with its input
+TILE, TILE_OVERLAP = 1280, 192  # the scene network's memory grows with its input
 SMALLEST_LEVEL = 64
-CANDIDATE_CONFIDENCE = 0.08
-CHECKED_FROM_PIXELS = 24  # the face network never saw smaller faces
+LARGEST_FACE = 190  # that the scene network reads whole; larger ones are found in a halved copy
+LARGE_FACE = 16  # a halved copy answers only for faces from this size, in its own pixels
+CANDIDATE_CONFIDENCE = 0.2
+CHECKED_FROM_PIXELS = 28  # the face network never saw smaller faces
+UNCHECKED_POSE_ERROR = 20
+BACKDROP = 200  # the grey behind what is transparent
 
 
 @functools.cache
@@ -27,23 +33,49 @@ def networks(models: Path | None) -> tuple[SceneNetwork, FaceNetwork]:
     return SceneNetwork(models), FaceNetwork(models)
 
 
-def _pyramid(grey: MatLike) -> list[MatLike]:
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_IMAGE_PIXELS:
+        raise ValueError(f"{width}x{height} is over the limit of {MAX_IMAGE_PIXELS // 10**6} megapixels")
+
+
+def as_shown(image: MatLike) -> MatLike:
+    """Eight bits, and nothing transparent. Cameras often fill only 10 to 14 of a file's 16 bits."""
+    if image.shape[2:] == (4,) and image[..., 3].any():  # an alpha of all zeros is padding
+        cover = image[..., 3] * np.float32(1 / np.iinfo(image.dtype.str).max)
+        colour = as_shown(image[..., :3])
+        return cv2.blendLinear(colour, np.full_like(colour, BACKDROP), cover, 1 - cover)
+    if image.dtype == np.uint16:
+        return cv2.convertScaleAbs(image, alpha=255 / max(255, 2 ** int(image.max()).bit_length() - 1))
+    return image
+
+
+def pyramid(grey: MatLike) -> list[MatLike]:
     levels = [grey]
     while min(levels[-1].shape) >= 2 * SMALLEST_LEVEL:
         levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
     return levels
 
 
-def _candidates(scene: SceneNetwork, levels: list[MatLike], min_confidence: float) -> Iterator[Candidate]:
-    for level, grey in enumerate(levels):
-        zoom = 2**level
-        for top in range(0, max(1, grey.shape[0] - TILE_OVERLAP), TILE - TILE_OVERLAP):
-            for left in range(0, max(1, grey.shape[1] - TILE_OVERLAP), TILE - TILE_OVERLAP):
-                for box, confidence in scene.find(grey[top : top + TILE, left : left + TILE], min_confidence, zoom):
-                    yield Candidate(box._replace(x=box.x + left * zoom, y=box.y + top * zoom), confidence)
+def _tiles(grey: MatLike) -> Iterator[tuple[MatLike, tuple[int, int]]]:
+    for top in range(0, max(1, grey.shape[0] - TILE_OVERLAP), TILE - TILE_OVERLAP):
+        for left in range(0, max(1, grey.shape[1] - TILE_OVERLAP), TILE - TILE_OVERLAP):
+            yield grey[top : top + TILE, left : left + TILE], (left, top)
 
 
-def _read(network: FaceNetwork, levels: list[MatLike], box: Box, *, mirrored: bool = False) -> Face:
+def candidates(scene: SceneNetwork, levels: list[MatLike], min_confidence: float) -> list[Candidate]:
+    return merged(
+        [
+            found
+            for level, grey in enumerate(levels)
+            for tile, origin in _tiles(grey)
+            for found in scene.find(tile, min_confidence, 2**level, origin)
+            if (level == 0 or found.box.size >= LARGE_FACE << level)
+            and (level == len(levels) - 1 or found.box.size <= LARGEST_FACE << level)
+        ]
+    )
+
+
+def read_face(network: FaceNetwork, levels: list[MatLike], box: Box, *, mirrored: bool = False) -> Face:
     view = View.of_face(box)
     level = min(len(levels) - 1, max(0, int(math.log2(view.width / FACE_VIEW_PIXELS))))
     x, y, side = (round(length / 2**level) for length in view[:3])
@@ -56,44 +88,60 @@ def _mean_angle(first: float, second: float) -> float:
     return first + math.remainder(second - first, 360) / 2
 
 
+def _from_the_scene(candidate: Candidate, face_confidence: float) -> Face:
+    box, _, yaw, pitch, roll, mask_chance = candidate
+    return Face(box, candidate.confirmed(face_confidence), yaw, pitch, roll, UNCHECKED_POSE_ERROR, mask_chance)
+
+
 def _examine(network: FaceNetwork, levels: list[MatLike], candidate: Candidate) -> Face:
     """Centre the face with a first look, then average it with its mirror image."""
-    first = _read(network, levels, candidate.box)
     if candidate.box.size < CHECKED_FROM_PIXELS:
-        first.confidence = 0.6
-    if candidate.box.size < CHECKED_FROM_PIXELS or first.confidence < 0.1:
-        first.box, first.confidence = candidate.box, candidate.confirmed(first.confidence)
-        return first
-    face, mirror = (_read(network, levels, first.box, mirrored=mirrored) for mirrored in (False, True))
-    face.yaw = (face.yaw - mirror.yaw) / 2
-    face.pitch, face.roll = _mean_angle(face.pitch, mirror.pitch), _mean_angle(face.roll, -mirror.roll)
+        return _from_the_scene(candidate, 0.5)
+    first = read_face(network, levels, candidate.box)
+    if first.confidence < 0.1:
+        return _from_the_scene(candidate, first.confidence)
+    face, mirror = (read_face(network, levels, first.box, mirrored=mirrored) for mirrored in (False, True))
     if face.closure is not None and mirror.closure is not None:
         face.closure = (face.closure + mirror.closure) / 2
-    face.confidence = candidate.confirmed((face.confidence + mirror.confidence) / 2)
-    return face
+    mask_chance = sigmoid(logit((face.mask_chance + mirror.mask_chance) / 2) / 2 + logit(candidate.mask_chance) / 2)
+    return dataclasses.replace(
+        face,
+        box=Box(*((ours + theirs) / 2 for ours, theirs in zip(face.box, candidate.box, strict=True))),
+        confidence=candidate.confirmed((first.confidence + face.confidence + mirror.confidence) / 3),
+        yaw=(face.yaw - mirror.yaw) / 2,
+        pitch=_mean_angle(face.pitch, mirror.pitch),
+        roll=_mean_angle(face.roll, -mirror.roll),
+        mask_chance=mask_chance,
+        mar=face.mar if mask_chance < 0.5 else None,
+    )
+
+
+def _without_parts(faces: list[Face]) -> list[Face]:
+    """A nose and mouth can pass for a small face, and a tile's edge can cut one in two."""
+    kept: list[Face] = []
+    sure: list[Box] = []
+    for face in sorted(faces, key=lambda face: (face.confidence >= 0.5, face.confidence * face.box.size), reverse=True):
+        if all(face.box.overlap(box) < 0.75 for box in sure):
+            kept.append(face)
+            if face.confidence >= 0.5 and face.box.size >= CHECKED_FROM_PIXELS:
+                sure.append(face.box)
+    return sorted(kept, key=lambda face: -face.confidence)
 
 
 def find_faces(
     image: MatLike, min_confidence: float = 0.5, *, models: str | os.PathLike[str] | None = None
 ) -> list[Face]:
-    """Every face in a BGR uint8 picture, surest first.
+    """Every face in a BGR, BGRA or grey picture of 8 or 16 bits, surest first.
 
     >>> for face in find_faces(cv2.imread("class.jpg")):
     ...     print(face.box, face.yaw, face.eyes_closed)
     """
-    check_image(image)
+    check_image(image, ("uint8", "uint16"))
+    check_size(image.shape[1], image.shape[0])
     if not 0 <= min_confidence <= 1:
         raise ValueError(f"min_confidence must be from 0 to 1, not {min_confidence}")
-    if image.shape[0] * image.shape[1] > MAX_IMAGE_PIXELS:
-        raise ValueError(f"the image has more than the limit of {MAX_IMAGE_PIXELS // 10**6} megapixels")
     scene, network = networks(Path(models) if models else None)
-    levels = _pyramid(to_grey(image))
-    candidates = without_repeats(list(_candidates(scene, levels, min(max(min_confidence, 0.01), CANDIDATE_CONFIDENCE))))
-    hopeful = (each for each in candidates if each.box.size >= CHECKED_FROM_PIXELS or each.confidence >= min_confidence)
-    faces = [face for each in hopeful if (face := _examine(network, levels, each)).confidence >= min_confidence]
-    kept: list[Face] = []
-    # Two candidates can settle on one face, and a nose and mouth can pass for a small one.
-    for face in sorted(faces, key=lambda face: (face.confidence >= 0.5, face.confidence * face.box.size), reverse=True):
-        if all(face.box.overlap(other.box) < 0.6 for other in kept):
-            kept.append(face)
-    return sorted(kept, key=lambda face: -face.confidence)
+    levels = pyramid(to_grey(as_shown(image)))
+    found = candidates(scene, levels, min(0.1 + min_confidence / 3, CANDIDATE_CONFIDENCE))
+    faces = (_examine(network, levels, each) for each in found)
+    return _without_parts([face for face in faces if face.confidence >= min_confidence])

@@ -8,17 +8,19 @@ import cv2
 from cv2.typing import MatLike
 
 from heedful.geometry import Box
-from heedful.measurements import Face, Observation
+from heedful.measurements import Face, Observation, OtherFace
 
 from . import camera_health
 from .face_network import FaceNetwork
+from .occupants import Occupants
 from .scene_network import Candidate, SceneNetwork
-from .views import View
+from .seat import Seat
+from .views import SCENE_VIEW_PIXELS, View
 
 SCENE_SECONDS = 1.0  # between scene passes, while a face is followed
+UNCHANGED_SECONDS = 5.0  # at most, while the room looks the same
 SEARCH_SECONDS = 0.25  # between scene passes, while none is
 EAGER_SECONDS = 1.0  # just after a loss, every frame gets one
-RETURN_SECONDS = 3.0  # a face found this soon near the lost one is the student again
 FROZEN_FACE_SECONDS = 2.0  # before eyes frozen shut could read as drowsy
 FROZEN_ROOM_SECONDS = 10.0  # longer, since a denoised or compressed empty room does repeat
 
@@ -27,6 +29,7 @@ NEW_FACE_CONFIDENCE = 0.8  # of both networks together
 KEPT_FACE_CONFIDENCE = 0.4
 UNSEEN_SCENES = 3  # after this many scene passes miss it, a followed face must be a sure one
 SURE_FACE_CONFIDENCE = 0.95
+BLINK_CLOSURE = 0.7  # a rise that noise on a picture does not give
 MAX_CANDIDATES = 6
 MIN_FACE_SHARE = 0.05  # of the frame's longer side
 VIEW_SLACK = 0.04  # the view stays put within this share of its side, which steadies the measurements
@@ -54,12 +57,14 @@ class Tracker:
     def _start(self, size: tuple[int, int]) -> None:
         self._size, self._resized = size, True
         self._view: View | None = None
-        self._last_box: Box | None = None
+        self._occupants, self._seat = Occupants(), Seat()
         self._thumbnail: MatLike | None = None
         self._face_at = self._scene_at = -math.inf
-        self._others: tuple[float, ...] = ()
+        self._others: tuple[OtherFace, ...] = ()
+        self._alone: tuple[float, MatLike] | None = None
         self._unseen_scenes = 0
-        self._blind = False
+        self._blind = self._hidden = False
+        self._least_closure = 1.0
 
     def wanted(self, seconds: float, size: tuple[int, int]) -> tuple[View | None, View | None]:
         """The views of the face and of the scene that `observe` will need at that time."""
@@ -80,10 +85,15 @@ class Tracker:
                 face = self._view = None
         if self._scene_due(seconds) and (seen := frame.look(View.of_scene(*self._size))):
             moved |= self._check_camera(seconds, seen[0])
-            face = self._survey(seconds, frame, seen[0], face)
+            if moved or self._blind:
+                self._occupants.lose_sight()
+            if face and self._nothing_new(seconds, face):
+                self._seat.remember(seen[0], face.box.scaled(SCENE_VIEW_PIXELS / max(self._size)))
+            else:
+                face = self._survey(seconds, frame, seen[0], face)
         if face is None:
-            return Observation(None, (), self._blind, moved)
-        self._follow(seconds, face.box)
+            return Observation(None, (), self._blind, moved, self._hidden)
+        self._follow(seconds, face)
         return Observation(face, self._others, frozen, moved)
 
     def _scene_due(self, seconds: float) -> bool:
@@ -95,14 +105,16 @@ class Tracker:
         (x, y), (width, height) = box.centre, self._size
         return 0 < x < width and 0 < y < height and MIN_FACE_SHARE < box.size / max(width, height) < 1.5
 
-    def _follow(self, seconds: float, box: Box) -> None:
-        self._last_box, self._face_at = box, seconds
-        old, new = self._view, View.of_face(box)
-        if (
-            not old
-            or max(abs(new.x - old.x), abs(new.y - old.y), abs(new.width - old.width)) > VIEW_SLACK * old.width + 1
-        ):
-            self._view = new
+    def _follow(self, seconds: float, face: Face) -> None:
+        self._face_at = seconds
+        self._seat.saw(seconds, face)
+        old, new = self._view, View.of_face(face.box)
+        if not old or old.shift_to(new) > VIEW_SLACK + 1 / old.width:
+            self._view, self._least_closure = new, 1
+        elif face.closure is not None:
+            self._least_closure = min(self._least_closure, face.closure)
+            if face.closure - self._least_closure > BLINK_CLOSURE:
+                self._occupants.blinked(seconds)
 
     def _check_camera(self, seconds: float, scene: MatLike) -> bool:
         before, small = self._thumbnail, camera_health.thumbnail(scene)
@@ -111,31 +123,39 @@ class Tracker:
         self._thumbnail, self._scene_at = small, seconds
         return before is not None and camera_health.moved(before, small)
 
-    def _survey(self, seconds: float, frame: Frame, scene: MatLike, student: Face | None) -> Face | None:
-        """Count the faces in the scene, and choose the student if none is being followed."""
+    def _nothing_new(self, seconds: float, face: Face) -> bool:
+        """Whether the student is known to be alone, and the room around their face looks as it did then."""
+        if not self._alone or self._thumbnail is None or seconds - self._alone[0] >= UNCHANGED_SECONDS:
+            return False
+        around = Box.around(*face.box.centre, 1.6 * face.box.size, 1.8 * face.box.size)
+        return not camera_health.changed_outside(self._alone[1], self._thumbnail, around, self._size)
+
+    def _survey(self, seconds: float, frame: Frame, scene: MatLike, followed: Face | None) -> Face | None:
+        """Find the faces in the scene, and choose the student among them."""
         zoom = max(self._size) / max(scene.shape)
         candidates = self._scene_network.find(scene, CANDIDATE_CONFIDENCE, zoom)
-        if student is None and min(scene.shape) > 1:  # a face that fills the frame is too large at full size
+        if followed is None and min(scene.shape) > 1:  # a face that fills the frame is too large at full size
             halved = cv2.resize(scene, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
             candidates += self._scene_network.find(halved, CANDIDATE_CONFIDENCE, 2 * zoom)
-        found = student is None or any(each.box.overlap(student.box) > 0.5 for each in candidates)
+        found = followed is None or any(each.box.overlap(followed.box) > 0.5 for each in candidates)
         self._unseen_scenes = 0 if found else self._unseen_scenes + 1
 
-        faces = [student] if student else []
+        faces = [followed] if followed else []
         for candidate in sorted(candidates, key=lambda each: -each.confidence * each.box.size)[:MAX_CANDIDATES]:
             if all(candidate.box.overlap(face.box) < 0.5 for face in faces) and (
                 face := self._confirm(frame, candidate)
             ):
                 faces.append(face)
-        student = student or self._choose_student(seconds, faces)
-        self._others = tuple(face.box.size for face in faces if face is not student)
-        return student
-
-    def _choose_student(self, seconds: float, faces: list[Face]) -> Face | None:
-        if self._last_box and seconds - self._face_at < RETURN_SECONDS:
-            lost_at = self._last_box.centre
-            return min(faces, key=lambda face: math.dist(face.box.centre, lost_at), default=None)
-        return max(faces, key=lambda face: face.box.size, default=None)
+        boxes = [face.box.scaled(1 / zoom) for face in faces]
+        chosen = self._occupants.survey(seconds, scene, boxes, following=followed is not None)
+        self._others = self._occupants.others(seconds, zoom)
+        settled = followed and found and len(faces) == 1 and self._occupants.student_lives
+        self._alone = (seconds, self._thumbnail) if settled and self._thumbnail is not None else None
+        if chosen is None:
+            self._view, self._hidden = None, self._seat.taken(seconds, scene)
+            return None
+        self._seat.remember(scene, boxes[chosen])
+        return faces[chosen]
 
     def _confirm(self, frame: Frame, candidate: Candidate) -> Face | None:
         view = View.of_face(candidate.box)

@@ -32,12 +32,16 @@ class View(NamedTuple):
         scale = SCENE_VIEW_PIXELS / max(width, height)
         return cls(0, 0, width, height, max(1, round(width * scale)), max(1, round(height * scale)))
 
+    def shift_to(self, other: "View") -> float:
+        """As a share of this view's side."""
+        return max(abs(other.x - self.x), abs(other.y - self.y), abs(other.width - self.width)) / self.width
 
-def check_image(image: Any) -> None:
+
+def check_image(image: Any, depths: tuple[str, ...] = ("uint8",)) -> None:
     if not isinstance(image, np.ndarray):
         raise TypeError(f"an image must be a NumPy array, not {type(image).__name__}")
-    if image.dtype != np.uint8:
-        raise ValueError(f"an image must hold uint8, not {image.dtype}")
+    if image.dtype not in depths:
+        raise ValueError(f"an image must hold {' or '.join(depths)}, not {image.dtype}")
     if image.size == 0 or image.ndim < 2 or image.shape[2:] not in ((), (1,), (3,), (4,)):
         raise ValueError(f"an image must be height x width x 3 (BGR), or grey, not {image.shape}")
 

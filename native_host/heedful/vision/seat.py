@@ -1,0 +1,49 @@
+"""Whether a student whose face was lost is still in their seat: turned away, or bent over their notes."""
+
+import math
+
+from cv2.typing import MatLike
+
+from heedful.geometry import Box
+from heedful.measurements import Face
+
+from . import motion
+
+TURNED_YAW, BENT_PITCH = 45, -20
+AVERTED_SECONDS = 1.5  # a face lost this soon after was lost by turning
+SAME_BODY = 0.3  # at most this share of the seat has changed since the face was seen
+STIRRING = 0.01  # at least this share changes while somebody is there
+STILL_SECONDS = 20  # how long a body that looks the same may keep still
+SETTLE_SECONDS = 1  # and one that does not
+
+
+class Seat:
+    def __init__(self) -> None:
+        self._last_sight: tuple[MatLike, Box] | None = None
+        self._since_loss: MatLike | None = None
+        self._face_at = self._averted_at = self._stirred_at = -math.inf
+
+    def saw(self, now: float, face: Face) -> None:
+        self._face_at, self._stirred_at, self._since_loss = now, -math.inf, None
+        if abs(face.yaw) > TURNED_YAW or face.pitch < BENT_PITCH:
+            self._averted_at = now
+
+    def remember(self, scene: MatLike, face: Box) -> None:
+        self._last_sight = scene, motion.body(face)
+
+    def taken(self, now: float, scene: MatLike) -> bool:
+        """Asked for each scene with no student's face. Once the seat has been seen empty, it stays so."""
+        if not self._last_sight:
+            return False
+        then, body = self._last_sight
+        if self._since_loss is None:
+            self._since_loss = scene
+        elif motion.changed_share(self._since_loss, scene, body) > STIRRING:
+            self._since_loss, self._stirred_at = scene, now
+        if motion.changed_share(then, scene, body) < SAME_BODY:
+            taken = self._face_at - self._averted_at < AVERTED_SECONDS or now - self._stirred_at < STILL_SECONDS
+        else:
+            taken = now - self._stirred_at < SETTLE_SECONDS
+        if not taken and now - self._face_at > 3 * SETTLE_SECONDS:
+            self._last_sight = None
+        return taken
