@@ -1,12 +1,23 @@
 // The host's messages, as docs/protocol.md defines them.
 
 type State = "attentive" | "present" | "distracted" | "drowsy" | "nobody" | "several" | "unknown";
-type Activity = "no_course" | "paused" | "no_camera" | "no_lecture" | "other_meeting" | "broken" | "watching";
+type Activity =
+  "no_course" | "paused" | "no_camera" | "no_lecture" | "other_meeting" | "on_break" | "broken" | "watching";
 type Sharing = "class_totals" | "by_student";
+type Signal = "attention" | "fatigue";
 type View = [x: number, y: number, width: number, height: number, columns: number, rows: number];
 type Fault = { type: "error"; code: string; message: string };
 type Look = { type: "look"; id: number; page: number; frames: number; face: View | null; scene: View | null };
-type Invitation = { type: "invitation"; link: string; site: string; name: string; sharing: Sharing; meeting: string };
+type Invitation = {
+  type: "invitation";
+  link: string;
+  site: string;
+  name: string;
+  sharing: Sharing;
+  meeting: string;
+  asked: Signal[];
+  student: string | null;
+};
 type Sitting = [id: string, course: string | null, started: number, seconds: number];
 type Letter = { id: number; made_at: number; url: string; body: string; signature: string; outcome: string | null };
 
@@ -18,6 +29,8 @@ interface Course {
   sharing: Sharing;
   attention: boolean;
   fatigue: boolean;
+  asked: Signal[];
+  page: string | null;
   problem: Fault | null;
 }
 
@@ -60,7 +73,7 @@ type HostMessage =
   | Sight
   | Timeline
   | Fault
-  | { type: "nudge"; advice: "distracted" | "drowsy" | "break" }
+  | { type: "nudge"; advice: "distracted" | "drowsy" | "break" | "teacher" }
   | { type: "history"; sittings: Sitting[] }
   | { type: "sent"; letters: Letter[] };
 

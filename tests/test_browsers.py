@@ -2,7 +2,6 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 
@@ -11,13 +10,11 @@ from heedful.demo import footage
 from heedful.demo.chromium import Chromium
 from heedful.demo.firefox import Firefox
 from heedful.messaging import registration, wire
-from heedful_site.storage import accounts, courses
+from heedful_site.storage import accounts, lectures
 from heedful_site.storage.summaries import stored_summaries
 
 from .helpers import eventually, require
-from .pages import Page, own_page, student_browser
-
-AXE = Path(__file__).parent.parent / "node_modules/axe-core/axe.min.js"
+from .pages import AXE, Page, own_page, student_browser
 
 
 async def test_from_a_new_course_to_a_face_and_its_absence(browser_kind, room):
@@ -86,7 +83,7 @@ async def test_own_camera_self_view_timeline_and_records(browser_kind, room, mon
         lecture = await room.start_lecture()
         await home.click("Count me in Demo course")
         await eventually(lambda: room.database.run(stored_summaries, lecture.id))
-        await room.database.run(courses.end_lecture, lecture)
+        await room.database.run(lectures.end_lecture, lecture)
         await home.shows("The camera is off again")
         await home.click("Refresh")
         await home.shows(f'{{"lecture":"{lecture.id}","sequence":')

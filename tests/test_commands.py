@@ -9,7 +9,9 @@ import sys
 from pathlib import Path
 
 import cv2
+import numpy as np
 import pytest
+from PIL import Image
 
 from heedful.analysis.media import Video, write_video
 from heedful.demo import footage
@@ -114,9 +116,40 @@ def test_faces_goes_on_past_a_bad_file_and_overwrites_nothing(tmp_path):
     bad.write_bytes(b"")
     result = heedful("faces", bad, picture, "--json", "--draw", tmp_path)
     assert result.returncode == 1 and "bad.jpg is not a picture" in result.stderr
-    (face,) = (entry["faces"][0] for entry in json.loads(result.stdout))
+    (face,) = json.loads(result.stdout)[0]["faces"]
     assert face["eyes_closed"] is False and face["box"] == pytest.approx([239, 84, 161, 202], abs=15)
     assert picture.read_bytes() == original != (tmp_path / "é-2.png").read_bytes()
+
+
+def test_faces_reads_a_picture_as_a_viewer_shows_it(tmp_path):
+    upright, turn = Image.fromarray(seated()[..., ::-1]), Image.Exif()
+    turn[0x0112] = 6  # as a phone held upright writes it
+    sideways = upright.transpose(Image.Transpose.ROTATE_90)
+    sideways.save(tmp_path / "phone.jpg", exif=turn)
+    sideways.convert("RGBA").save(tmp_path / "alpha.png", exif=turn)
+    upright.convert("CMYK").save(tmp_path / "print.jpg")
+    upright.convert("P").save(tmp_path / "palette.gif")
+    Image.fromarray(np.asarray(upright.convert("L")) * np.uint16(16)).save(tmp_path / "twelve-bit.tiff")
+    found = json.loads(heedful("faces", *tmp_path.glob("*.*"), "--json").stdout)
+    assert [[face["box"] for face in each["faces"]] for each in found] == [
+        [pytest.approx([239, 84, 161, 202], abs=15)]
+    ] * 5
+    Image.new("1", (20_000, 10_001)).save(tmp_path / "huge.png")
+    assert "over the limit of 200 megapixels" in heedful("faces", tmp_path / "huge.png").stderr
+
+
+def test_analyze_a_room_writes_every_output(tmp_path):
+    one, nobody = (cv2.resize(each, (320, 240), interpolation=cv2.INTER_AREA) for each in (seated(), empty_room()))
+    frames = live(np.hstack([one, one, one]), 3, 10) + live(np.hstack([one, nobody, one]), 2, 10)
+    write_video(video := tmp_path / "<room>.mp4", 10, iter(frames))
+    table, page, overlay = (tmp_path / name for name in ("faces.csv", "report.html", "overlay.mp4"))
+    result = analysed(video, "--room", "--csv", table, "--report", page, "--overlay", overlay)
+    assert [row["faces"] for row in result["timeline"]] == [3, 3, 3, 2, 2] and result["timeline"][0]["score"] == 100
+    assert sorted(person["looks"] for person in result["people"]) == [6, 10, 10]
+    assert len(table.read_text().splitlines()) == 27 and len(list(Video(overlay).frames())) == 50
+    assert "&lt;room&gt;.mp4" in page.read_text() and "face the front" in page.read_text()
+    write_video(video, 10, iter(live(nobody, 1, 10)))
+    assert "none was seen" in heedful("analyze", video, "--room", "--report", page).stdout
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems keep the registration outside the home folder")
@@ -139,6 +172,13 @@ def test_demo_with_no_browser_says_how_to_get_one():
     result = heedful("demo", "--headless", "--seconds", 6, env=os.environ | {"PATH": str(Path(sys.executable).parent)})
     assert "No browser was found" in result.stdout and "public-domain portrait" in result.stdout
     assert json.loads(result.stdout.splitlines()[-1])[0]["score"] > 90
+
+
+def test_demo_with_a_simulated_class():
+    no_browser = os.environ | {"PATH": str(Path(sys.executable).parent)}
+    result = heedful("demo", "--class", 30, "--seconds", 12, env=no_browser)
+    names = {summary["student"] for summary in json.loads(result.stdout.splitlines()[-1])}
+    assert names == {"Demo student", *(f"Simulated {number:02}" for number in range(1, 31))}
 
 
 def test_demo_in_a_browser_leaves_the_users_profile_alone(browser_kind, own_home, tmp_path):

@@ -18,7 +18,7 @@ from heedful.messaging.client import running_host
 from heedful.messaging.registration import host_program
 from heedful.reporting.store import Store
 from heedful_site.server import serving
-from heedful_site.storage import courses
+from heedful_site.storage import attendance, lectures, settings, students
 from heedful_site.storage.database import sql
 from heedful_site.storage.summaries import stored_summaries
 
@@ -46,10 +46,18 @@ async def assert_looks_at_nothing(host, activity):
 
 
 @contextlib.asynccontextmanager
-async def attending(host, room, state="attentive"):
+async def attending(host, room, state="attentive", nudges=None):
     """Plays a seated student to the host, and yields the statuses that it has sent."""
     statuses = []
-    playing = asyncio.create_task(playback.play(host, room.course.meeting, lambda: footage.animate(8), statuses.append))
+    playing = asyncio.create_task(
+        playback.play(
+            host,
+            room.course.meeting,
+            lambda: footage.animate(8),
+            statuses.append,
+            [].append if nudges is None else nudges.append,
+        )
+    )
     try:
         await eventually(lambda: playing.done() or (statuses and statuses[-1].state == state))
         yield statuses
@@ -144,7 +152,7 @@ async def test_the_outbox_outlives_a_fault_and_a_kill_and_doubles_nothing(room, 
     async with host_in(room) as host:
         await reply_of(host, messages.Status, waiting=0)
     assert await room.database.run(stored_summaries, lecture.id)
-    assert await room.database.run(lambda db: sql(db, "SELECT max(reporting) FROM window_sums").scalar()) == 1
+    assert await room.database.run(lambda db: sql(db, "SELECT max(reporting) FROM windows").scalar()) == 1
 
 
 async def test_a_host_restarted_in_an_outage_goes_on_and_keeps_the_window_it_died_in(room, relayed):
@@ -176,6 +184,50 @@ async def test_declined_signals_are_not_sent(room, relayed):
     summaries = await room.database.run(stored_summaries, lecture.id)
     assert summaries and {(each["score"], each["seconds"]["attentive"]) for each in summaries} == {(None, 0)}
     assert summaries[0]["seconds"]["present"] > 0
+
+
+async def test_the_host_obeys_the_sites_switches_and_never_widens_its_own(room):
+    await room.database.run(settings.change, signals=("fatigue",))
+    await room.enrol("Student")
+    lecture = await room.start_lecture()
+    async with host_in(room) as host, attending(host, room, "present") as statuses:
+        await room.database.run(settings.change, signals=("attention", "fatigue"))
+        await eventually(lambda: "attention" in statuses[-1].courses[0].asked)
+        assert {each.score for each in statuses} == {None}  # the student has not agreed to it
+        host.send(messages.Consent(statuses[-1].courses[0].id, True, True))
+        await eventually(lambda: statuses[-1].score)
+        await room.database.run(settings.change, signals=())
+        await eventually(lambda: statuses[-1].state == "present")
+    assert (await room.database.run(stored_summaries, lecture.id))[0]["score"] is None
+
+
+async def test_a_break_stops_the_looking_and_a_nudge_shows_only_where_it_is_meant(room, relayed):
+    lecture, nudges = await room.start_lecture(), []
+    (student,) = await room.database.read(students.students_of, room.course.id)
+    await room.database.run(lectures.nudge_class, lecture)
+    async with host_in(room) as host, attending(host, room, nudges=nudges) as statuses:
+        await asyncio.sleep(1)
+        assert not nudges  # this student is attentive
+        await room.database.run(attendance.nudge_student, lecture, student.id)
+        await eventually(lambda: nudges)
+        await room.database.run(lectures.set_break, lecture, True)
+        await eventually(lambda: (statuses[-1].activity, statuses[-1].state) == ("on_break", None))
+        await room.database.run(lectures.set_break, lecture, False)
+        await eventually(lambda: statuses[-1].state == "attentive")
+    assert nudges == [messages.Nudge("teacher")]
+
+
+async def test_a_personal_link_joins_that_student_and_is_not_used_again(room):
+    student, relay = await room.database.run(students.join, room.course, "On The Roster"), Relay(room.site)
+    async with serving(relay.app) as address, host_in(room) as host:
+        host.send(messages.Preview(link := f"{address}/join/{student.code}"))
+        host.send(messages.Join(link, (await reply_of(host, messages.Invitation)).student, "by_student", True, True))
+        assert (await reply_of(host, messages.Status, activity="no_camera")).courses[0].page == link
+        relay.requests.clear()
+        host.send(messages.Cameras([messages.Page(1, room.course.meeting)]))
+        await eventually(lambda: relay.requests)
+    assert relay.requests[0][1] == f"/api/courses/{room.course.code}"  # which names nobody
+    assert await room.database.read(students.count, room.course.id) == 1
 
 
 async def test_a_slow_browser_or_host_never_has_two_requests_out(room, relayed):
@@ -231,7 +283,7 @@ async def test_it_watches_only_when_it_may(room, relayed):
         await assert_looks_at_nothing(host, "paused")
         host.send(messages.Pause(False))
         await reply_of(host, messages.Look)
-        await room.database.run(courses.end_lecture, lecture)
+        await room.database.run(lectures.end_lecture, lecture)
         await assert_looks_at_nothing(host, "no_lecture")
 
         await room.start_lecture()

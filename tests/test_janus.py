@@ -12,8 +12,7 @@ from heedful.demo.classroom import meeting_app
 from heedful_site.server import serving
 
 from .helpers import eventually, require
-from .pages import Page, own_page, student_browser
-from .test_meetings import OFF, assert_not_watched, assert_watched, lecture_at
+from .pages import OFF, Page, assert_not_watched, assert_watched, lecture_at, own_page, student_browser
 
 DEMOS = Path("/usr/share/janus/demos")
 

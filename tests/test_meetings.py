@@ -13,13 +13,13 @@ from heedful.demo.chromium import Chromium
 from heedful.demo.classroom import meeting_app
 from heedful.demo.firefox import Firefox
 from heedful_site.server import serving
-from heedful_site.storage import courses
+from heedful_site.storage import lectures, students
 from heedful_site.storage.database import sql
 from heedful_site.storage.summaries import stored_summaries
 from tools.calls import ASK_FOR_COUNTERS, Call
 
 from .helpers import eventually, eyes_shut, live, seated
-from .pages import Page, own_page, student_browser
+from .pages import OFF, Page, assert_not_watched, assert_watched, frames_read, lecture_at, own_page, student_browser
 
 # Only what Firefox's stand-in camera needs is allowed.
 STRICT = "default-src 'none'; connect-src 'self'; worker-src 'self'; require-trusted-types-for 'script'"
@@ -39,7 +39,6 @@ RECEIVE = """(async () => {
   await receiver.setRemoteDescription(sender.localDescription);
   window.remote = receiver.getReceivers()[0].track.clone();
 })()"""
-OFF = "Your camera is not on"
 
 
 @pytest.fixture
@@ -66,35 +65,6 @@ async def meetings(room):
     app.add_routes([web.get("/bare/{name}", bare), web.get("/framed", framed), web.get("/inner", inner)])
     async with serving(app) as address:
         yield address
-
-
-async def lecture_at(room, address):
-    await room.database.run(lambda db: sql(db, "UPDATE courses SET meeting = :address", address=address))
-    await room.enrol("Student")
-    return await room.database.run(courses.start_lecture, room.course, address)
-
-
-async def frames_read(popup):
-    return (await popup.run(ASK_FOR_COUNTERS))["frames"]
-
-
-async def assert_watched(popup):
-    """Fresh frames, and long enough that a frozen picture would have been found out."""
-    await popup.shows("Attentive")
-    enough = await frames_read(popup) + 40
-
-    async def read_enough():
-        return await frames_read(popup) > enough
-
-    await eventually(read_enough)
-    assert await popup.run("document.getElementById('title').innerText") == "Attentive"
-
-
-async def assert_not_watched(popup, notice):
-    await popup.shows(notice)
-    before = await frames_read(popup)
-    await asyncio.sleep(1.5)
-    assert await frames_read(popup) == before
 
 
 async def test_each_way_that_a_page_treats_its_camera(browser_kind, room, meetings):
@@ -188,7 +158,7 @@ async def test_a_shared_screen_is_never_read_and_a_hostile_page_gets_nowhere(bro
         }})()""")
         await asyncio.sleep(1.5)
         await assert_not_watched(popup, "this call is not its meeting")
-        assert await room.database.run(courses.student_names, room.course) == ["Student"]
+        assert await room.database.read(students.count, room.course.id) == 1
 
 
 async def test_the_pages_own_results_and_errors_are_unchanged(browser_kind, room, meetings, monkeypatch):
@@ -316,7 +286,7 @@ async def test_a_courses_own_meeting_site_is_allowed_when_joining(browser_kind, 
     monkeypatch.setattr(Firefox, "preferences", {"extensions.webextOptionalPermissionPrompts": False})
     address = meetings.replace("127.0.0.1", "meet.localhost") + "/room/logic"
     await room.database.run(lambda db: sql(db, "UPDATE courses SET meeting = :address", address=address))
-    await room.database.run(courses.start_lecture, room.course, address)
+    await room.database.run(lectures.start_lecture, room.course, address)
     async with student_browser(browser_kind, room) as browser:
         await Page.open(browser, address)
         if browser_kind is Chromium:  # stands in for the click on its prompt, which no driver can reach

@@ -10,7 +10,7 @@ from heedful.contract import Lecture, StateSeconds, Summary
 from heedful.meetings import is_meeting
 from heedful.reporting.missed import missed_stretches
 from heedful.reporting.site_client import parse_join_link
-from heedful.reporting.store import Moment, Store
+from heedful.reporting.store import FIRST_TABLES, Moment, Store
 from heedful.reporting.summariser import Summariser
 
 LECTURE = Lecture("lecture", 1000, "https://meet.example/room")
@@ -99,6 +99,15 @@ def test_a_damaged_or_newer_store_is_named_and_left_alone(tmp_path):
     with pytest.raises(HeedfulError, match="cannot be opened"):
         Store(tmp_path)
     assert path.read_bytes() == b"damaged" * 100
+
+
+def test_a_store_of_the_first_format_keeps_its_courses(tmp_path):
+    course = "INSERT INTO courses VALUES ('s', 'site', 'code', 'Logic', 'by_student', 'm', x'01', 0, 1, 5, NULL)"
+    old = sqlite3.connect(tmp_path / "student.sqlite3")
+    old.executescript(f"{FIRST_TABLES}; {course}; PRAGMA user_version = 1").connection.close()
+    assert Store(tmp_path).courses() == [
+        ("s", "site", "code", "Logic", "by_student", "m", b"\1", 0, 1, "attention fatigue", "")
+    ]
 
 
 def test_what_did_i_miss_joins_near_lapses_and_accuses_no_unknown():

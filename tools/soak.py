@@ -46,7 +46,7 @@ async def soak(browser: str, minutes: float) -> dict[str, object]:
                 elif step == OUTAGE[1]:
                     await site.enter_async_context(serving(create_app(room.database), port=URL(address).port or 0))
             summaries = await room.database.run(stored_summaries, lecture.id)
-        counted = await room.database.run(lambda db: sql(db, "SELECT max(reporting) FROM window_sums").scalar_one())
+        counted = await room.database.run(lambda db: sql(db, "SELECT max(reporting) FROM windows").scalar_one())
     expected = range(1, int(minutes * 60 / WINDOW_SECONDS) - 1)  # the first and last windows are partial
     return {
         "windows": len(expected),

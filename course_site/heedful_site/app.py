@@ -1,10 +1,8 @@
 """Wires the site together."""
 
 import asyncio
-import contextlib
-import logging
-import time
 from collections.abc import AsyncIterator
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -12,79 +10,104 @@ import sqlalchemy
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from heedful.contract import Refusal
+from . import chores
+from .errors import Invalid, Refused, log_failure, unavailable
+from .intake import Intake
+from .storage.database import UNAVAILABLE, Database
+from .web import (
+    api,
+    attendance_pages,
+    course_pages,
+    lecture_pages,
+    live,
+    lti_pages,
+    monitoring,
+    operator_pages,
+    roster_pages,
+    sign_in,
+    student_pages,
+)
+from .web.context import ADDRESS, DATABASE, Address, page, show
+from .web.limits import LIMITS, Limits, limit
 
-from .errors import Refused
-from .storage import totals
-from .storage.database import Database
-from .web import api, course_pages, lecture_pages, sign_in
-from .web.context import DATABASE, PUBLIC_URL, page
-
-MAX_REQUEST_BYTES = 16 * 1024
-SEAL_SECONDS = 1
+MAX_REQUEST_BYTES = 64 * 1024
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
+    " connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-log = logging.getLogger(__name__)
+PAGES = (sign_in, operator_pages, course_pages, roster_pages, lecture_pages, live, attendance_pages, student_pages)
+
+
+def _screen(request: web.Request, from_host: bool) -> None:
+    if not request.path.isprintable():
+        raise web.HTTPNotFound
+    if not from_host:
+        limit(request, "requests from an address")
+    cross_site = request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none")
+    if cross_site and request.method == "POST" and not request.path.startswith("/lti/"):
+        raise Refused(403, "cross_site", "This form was sent from another site.")
 
 
 @web.middleware
 async def explain_refusals(request: web.Request, handler: Handler) -> web.StreamResponse:
+    from_host = request.path.startswith("/api/")
     try:
-        if request.method == "POST" and request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none"):
-            raise Refused(403, "cross_site", "This form was sent from another site.")
+        _screen(request, from_host)
         return await handler(request)
     except Refused as error:
         refusal = error
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        refusal = Refused(400, "malformed", f"The request could not be read: {error}")
-    except web.HTTPRequestEntityTooLarge:
-        refusal = Refused(413, "oversized", f"The request is over the limit of {MAX_REQUEST_BYTES} bytes.")
-    except web.HTTPNotFound:
-        refusal = Refused(404, "not_found", "There is no such page.")
-    except sqlalchemy.exc.OperationalError as error:
-        log.error("The database failed: %s", error.orig)  # not the statement, whose values hold scores
-        refusal = Refused(503, "unavailable", "The site's database is not available. Try again shortly.")
-    if request.path.startswith("/api/"):
-        return api.reply(Refusal(refusal.code, str(refusal)), refusal.status)
-    return page(request, "refused.html", refusal.status, error=refusal)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        refusal = Invalid(f"The request could not be read: {error}")
+    except web.HTTPRequestEntityTooLarge as error:
+        refusal = Refused(413, "oversized", f"That is too large. {error.text}")
+    except (web.HTTPNotFound, web.HTTPMethodNotAllowed) as error:
+        refusal = Refused(error.status, "not_found", "There is no such page.")
+    except sqlalchemy.exc.IntegrityError:
+        refusal = Refused(409, "conflict", "Somebody changed this at the same moment. Reload the page and try again.")
+    except (*UNAVAILABLE, sqlalchemy.exc.TimeoutError) as error:
+        log_failure(error)
+        refusal = unavailable()
+    if from_host:
+        return api.refusal_reply(refusal)
+    show(request, error=refusal)
+    return page(request, "refused.html")
 
 
-async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
-    response.headers.update(HEADERS)
+async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    if not request.path.startswith("/api/students/"):
+        for name, value in HEADERS.items():
+            response.headers.setdefault(name, value)
+        if request.app[ADDRESS].public.startswith("https:"):
+            response.headers["Strict-Transport-Security"] = "max-age=31536000"
 
 
-async def sealing(app: web.Application) -> AsyncIterator[None]:
-    async def seal_forever() -> None:
-        while True:
-            try:
-                await app[DATABASE].run(totals.seal_windows, time.time())
-            except sqlalchemy.exc.OperationalError as error:
-                log.error("The database failed: %s", error.orig)
-            await asyncio.sleep(SEAL_SECONDS)
-
-    task = asyncio.create_task(seal_forever())
+async def background_work(app: web.Application) -> AsyncIterator[None]:
+    following = chores.repeat(live.POLL_SECONDS, partial(app[live.FOLLOWERS].poll, app[DATABASE]))
+    work = (app[api.INTAKE].run(), following, *chores.all_chores(app[DATABASE], app[ADDRESS].__str__))
+    tasks = list(map(asyncio.create_task, work))
     yield
-    task.cancel()
-    with contextlib.suppress(asyncio.CancelledError):
-        await task
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait(tasks)
 
 
 async def end_streams(app: web.Application) -> None:
-    app[lecture_pages.CLOSING].set()
+    app[live.FOLLOWERS].close()
 
 
 def create_app(database: Database, public_url: str = "") -> web.Application:
     app = web.Application(middlewares=[explain_refusals], client_max_size=MAX_REQUEST_BYTES)
-    app[DATABASE], app[PUBLIC_URL] = database, public_url
-    app[sign_in.TRIES], app[lecture_pages.CLOSING] = sign_in.Tries(), asyncio.Event()
-    for module in (api, sign_in, course_pages, lecture_pages):
+    app[DATABASE], app[ADDRESS], app[LIMITS] = database, Address(public_url), Limits()
+    app[api.INTAKE], app[api.STATUSES], app[live.FOLLOWERS] = Intake(database), {}, live.Followers()
+    app[monitoring.METRICS] = monitoring.Metrics()
+    app[monitoring.METRICS].waiting.set_function(lambda: len(app[api.INTAKE].waiting))
+    for module in (api, *PAGES, lti_pages, monitoring):
         app.add_routes(module.routes)
     app.router.add_static("/static", Path(__file__).parent / "web/static")
     app.on_response_prepare.append(add_headers)
     app.on_shutdown.append(end_streams)
-    app.cleanup_ctx.append(sealing)
+    app.cleanup_ctx.append(background_work)
     return app

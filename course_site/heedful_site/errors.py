@@ -1,3 +1,6 @@
+import logging
+import traceback
+
 from heedful.errors import HeedfulError
 
 
@@ -7,3 +10,22 @@ class Refused(HeedfulError):
     def __init__(self, status: int, code: str, message: str) -> None:
         super().__init__(message, code)
         self.status = status
+
+
+class Invalid(Refused):
+    """Something that was typed or uploaded, and can be put right."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(400, "malformed", message)
+
+
+def unavailable() -> Refused:
+    return Refused(503, "unavailable", "The site's database is not available. Try again shortly.")
+
+
+def log_failure(error: Exception) -> None:
+    """Of a database's error only the first line, since the rest may quote a row."""
+    if cause := getattr(error, "orig", None):
+        logging.getLogger(__package__).error("The database failed: %s", str(cause).partition("\n")[0])
+    else:
+        logging.getLogger(__package__).error("".join(traceback.format_exception(error)))

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 from collections.abc import AsyncIterator
 
 from aiohttp import web
@@ -13,7 +14,7 @@ from heedful.errors import HeedfulError
 from .app import create_app
 from .storage import accounts
 from .storage.database import Database
-from .web.sign_in import normal_email
+from .web.context import ADDRESS, normal_email
 
 
 @contextlib.asynccontextmanager
@@ -23,7 +24,7 @@ async def serving(app: web.Application, host: str = "127.0.0.1", port: int = 0) 
     await runner.setup()
     try:
         try:
-            await web.TCPSite(runner, host, port).start()
+            await web.TCPSite(runner, host, port, backlog=4096).start()
         except (OSError, OverflowError) as error:
             raise HeedfulError(f"The site cannot listen on {host}, port {port}: {error}") from error
         reachable = "127.0.0.1" if host == "0.0.0.0" else host
@@ -43,14 +44,16 @@ def checked_public_url(address: str) -> str:
 async def serve(database_url: str, host: str, port: int, public_url: str) -> None:
     public_url = checked_public_url(public_url)
     with contextlib.closing(Database(database_url)) as database:
-        async with serving(create_app(database, public_url), host, port) as address:
-            print(f"The course site is at {public_url or address}", flush=True)
-            if token := await database.run(accounts.invite_first_teacher):
-                print(f"Make the first teacher's account at {public_url or address}/welcome/{token}", flush=True)
+        async with serving(app := create_app(database, public_url), host, port) as address:
+            app[ADDRESS].own = address
+            gc.freeze()  # or each full collection would stop the site to look through all that was imported
+            print(f"The course site is at {app[ADDRESS]}", flush=True)
+            if token := await database.run(accounts.invite_operator):
+                print(f"Make the operator's account at {app[ADDRESS]}/welcome/{token}", flush=True)
             await asyncio.Event().wait()
 
 
-async def invite(database_url: str, email: str, site: str) -> None:
+async def invite(database_url: str, email: str, site: str, operator: bool) -> None:
     email, site = normal_email(email), checked_public_url(site)
     with contextlib.closing(Database(database_url)) as database:
-        print(f"{site}/welcome/{await database.run(accounts.invite, email)}")
+        print(f"{site}/welcome/{await database.run(accounts.invite, email, None, operator)}")

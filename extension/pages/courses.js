@@ -15,7 +15,7 @@ export function accessTo(meeting) {
 }
 
 /**
- * @param {"presence" | "attention" | "fatigue"} signal
+ * @param {"presence" | Signal} signal
  * @param {boolean} checked
  */
 export function signalChoice(signal, checked) {
@@ -31,12 +31,7 @@ export function tickedSignals(form) {
 
 /** @param {Course} course */
 function courseRow(course) {
-  const signals = make(
-    "form",
-    {},
-    signalChoice("attention", course.attention),
-    signalChoice("fatigue", course.fatigue),
-  );
+  const signals = make("form", {}, ...course.asked.map((signal) => signalChoice(signal, course[signal])));
   signals.onchange = () => send({ type: "consent", course: course.id, ...tickedSignals(signals) });
   const access = accessTo(course.meeting);
   const allow = make("button", { type: "button", hidden: true }, text("allow", new URL(course.meeting).hostname));
@@ -51,6 +46,7 @@ function courseRow(course) {
       make("summary", {}, make("strong", {}, course.name), " ", make("small", {}, text(course.sharing))),
       make("p", {}, text(`${course.sharing}_detail`)),
       signals,
+      make("p", { hidden: !course.page }, make("a", { href: course.page, target: "_blank" }, text("own_page"))),
       carefulButton("leave", () => send({ type: "leave", course: course.id })),
     ),
     make("p", { className: "note", hidden: !course.problem }, course.problem ? explain(course.problem) : ""),
@@ -60,7 +56,7 @@ function courseRow(course) {
 
 const showCourses = () => element("courses").replaceChildren(...courses.map(courseRow));
 /** @param {Course[]} list */
-const outline = (list) => JSON.stringify(list.map(({ id, problem }) => [id, problem?.code]));
+const outline = (list) => JSON.stringify(list.map(({ id, name, asked, problem }) => [id, name, asked, problem?.code]));
 
 on("status", (status) => {
   const changed = outline(status.courses) !== outline(courses);

@@ -20,14 +20,14 @@ async function showConsent(offer) {
   const access = accessTo(offer.meeting);
   const allowed = await chrome.permissions.contains(access);
   const name = make("input", { id: "name", required: true, maxLength: 100, autocomplete: "name" });
+  if (offer.student) Object.assign(name, { value: offer.student, readOnly: true });
   const form = make(
     "form",
     { onreset: showLinkForm },
     make("h2", { tabIndex: -1 }, text("join_title", offer.name)),
     make("p", {}, text("join_when")),
     signalChoice("presence", true),
-    signalChoice("attention", true),
-    signalChoice("fatigue", true),
+    ...offer.asked.map((signal) => signalChoice(signal, true)),
     make("p", {}, text("join_sends", new URL(offer.site).host)),
     make("p", {}, make("strong", {}, text(`${offer.sharing}_detail`))),
     make("p", { hidden: allowed }, text("join_access", new URL(offer.meeting).hostname)),

@@ -53,9 +53,10 @@ function closeUnlessWatched(wait) {
 }
 
 on("status", ({ activity, courses }) => {
+  const needed = activity === "watching" || activity === "on_break";
   if (activity === "paused") closeUnlessWatched(0);
-  else if (watching && activity !== "watching") closeUnlessWatched(FIND_LECTURE_MS / 3);
-  watching = activity === "watching";
+  else if (watching && !needed) closeUnlessWatched(FIND_LECTURE_MS / 3);
+  watching = needed;
 
   const ids = JSON.stringify(courses.map(({ id }) => id));
   if (ids === courseIds) return;

@@ -10,7 +10,7 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 
 from .errors import HeedfulError, explain
-from .geometry import MAX_IMAGE_PIXELS, POSE_METHODS
+from .geometry import POSE_METHODS
 
 
 def _until_stopped(work: Coroutine[None, None, None]) -> None:
@@ -27,7 +27,7 @@ def _until_stopped(work: Coroutine[None, None, None]) -> None:
 def demo(args: Namespace) -> None:
     from .demo import show
 
-    _until_stopped(show.run(args.video, args.browser, args.headless, args.seconds))
+    _until_stopped(show.run(args.video, args.browser, args.headless, args.seconds, args.simulated))
 
 
 def install(_: Namespace) -> None:
@@ -58,9 +58,15 @@ def doctor(_: Namespace) -> int:
 
 
 def analyze(args: Namespace) -> None:
-    from .analysis import analyze
+    from .analysis import analyze, analyze_room
 
-    analyze.run(args.video, args.json, args.csv, args.report, args.overlay, args.preset, args.pose, args.models)
+    outputs = args.json, args.csv, args.report, args.overlay
+    if not args.room:
+        analyze.run(args.video, *outputs, args.preset, args.pose, args.models)
+    elif (args.preset, args.pose) == ("default", "network"):
+        analyze_room.run(args.video, *outputs, args.models)
+    else:
+        raise HeedfulError("--preset and --pose are for one person, and cannot go with --room.")
 
 
 def faces(args: Namespace) -> int:
@@ -78,13 +84,33 @@ def site_serve(args: Namespace) -> None:
 def site_invite(args: Namespace) -> None:
     from heedful_site import server
 
-    _until_stopped(server.invite(args.database, args.email, args.public_url or "http://127.0.0.1:8000"))
+    _until_stopped(server.invite(args.database, args.email, args.public_url or "http://127.0.0.1:8000", args.operator))
+
+
+def site_backup(args: Namespace) -> None:
+    from heedful_site.storage import backup
+
+    backup.back_up(args.database, args.file)
+    print(f"The site's data is in {args.file}. It holds personal data and keys, so keep it safe.")
+
+
+def site_restore(args: Namespace) -> None:
+    from heedful_site.storage import backup
+
+    backup.restore(args.file, args.database)
+    print(f"Restored from {args.file}.")
 
 
 def positive_seconds(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise argparse.ArgumentTypeError("must be a number above 0")
     return float(text)
+
+
+def class_size(text: str) -> int:
+    if not 0 <= int(text) <= 1000:
+        raise argparse.ArgumentTypeError("must be from 0 to 1000")
+    return int(text)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -104,12 +130,17 @@ def build_parser() -> argparse.ArgumentParser:
     showing.add_argument("--headless", action="store_true", help="show no window")
     showing.add_argument("--seconds", type=positive_seconds, metavar="N", help="stop after this long")
 
+    showing.add_argument(
+        "--class", dest="simulated", type=class_size, default=0, metavar="N", help="add this many simulated students"
+    )
+
     add(commands, install, "register the host with your browsers")
     add(commands, uninstall, "remove the host from your browsers")
     add(commands, doctor, "check the installation and name any fix")
 
-    analysing = add(commands, analyze, "measure attention and fatigue in a video of one person")
+    analysing = add(commands, analyze, "measure attention and fatigue in a video")
     analysing.add_argument("video", type=Path, metavar="VIDEO")
+    analysing.add_argument("--room", action="store_true", help="a classroom: the share of faces that face its front")
     analysing.add_argument("--csv", type=Path, metavar="FILE", help="write a row for each frame")
     analysing.add_argument("--report", type=Path, metavar="FILE.html", help="write a page of curves and events")
     analysing.add_argument(
@@ -132,10 +163,19 @@ def build_parser() -> argparse.ArgumentParser:
     serving.add_argument("--port", type=int, default=8000, help="default: %(default)s")
     inviting = add(site, site_invite, "print a link that makes a teacher's account, or resets its password")
     inviting.add_argument("email", metavar="EMAIL")
-    for command in (serving, inviting):
+    inviting.add_argument("--operator", action="store_true", help="let them change the site's settings too")
+    saving = add(site, site_backup, "copy the site's data to a new file, also while it runs")
+    restoring = add(site, site_restore, "fill an empty database from a backup")
+    for command in (saving, restoring):
+        command.add_argument("file", type=Path, metavar="FILE")
+    for command in (serving, inviting, saving, restoring):
         command.add_argument(
-            "--database", metavar="URL", default="sqlite:///heedful-site.sqlite3", help="default: %(default)s"
+            "--database",
+            metavar="URL",
+            default=os.environ.get("HEEDFUL_DATABASE", "sqlite:///heedful-site.sqlite3"),
+            help="SQLite or PostgreSQL; default: $HEEDFUL_DATABASE, or sqlite:///heedful-site.sqlite3",
         )
+    for command in (serving, inviting):
         command.add_argument("--public-url", metavar="URL", default="", help="the site's HTTPS address, behind a proxy")
     return parser
 
@@ -143,11 +183,7 @@ def build_parser() -> argparse.ArgumentParser:
 def main() -> int:
     args = build_parser().parse_args()
     # OpenCV reads these once, as it loads. We report its failures in our own words.
-    quiet = {
-        "OPENCV_LOG_LEVEL": "OFF",
-        "OPENCV_FFMPEG_LOGLEVEL": "-8",
-        "OPENCV_IO_MAX_IMAGE_PIXELS": str(MAX_IMAGE_PIXELS),
-    }
+    quiet = {"OPENCV_LOG_LEVEL": "OFF", "OPENCV_FFMPEG_LOGLEVEL": "-8"}
     os.environ.update(quiet | os.environ)
     try:
         return int(args.run(args) or 0)

@@ -11,6 +11,7 @@ WINDOW_SECONDS = 10
 MAX_LECTURE_SECONDS = 6 * 3600
 MAX_NAME_LENGTH = 100
 SIGNATURE_HEADER = "Heedful-Signature"  # base64 of the Ed25519 signature of the request's body
+SIGNALS = ("attention", "fatigue")  # besides presence; each needs the operator, the course and the student
 
 Sharing = Literal["class_totals", "by_student"]
 Id = Annotated[str, Meta(pattern=r"\A[\w-]{1,64}\Z")]
@@ -57,7 +58,14 @@ class Joining(Closed, frozen=True):
 
 
 class Joined(Struct):
-    student: Id
+    student: Id  # this computer's, for a student may have several
+    course_code: Id  # to ask about lectures with, since it names nobody
+    personal_code: Id
+
+
+class Nudge(Struct, frozen=True):
+    at: int
+    personal: bool
 
 
 class Lecture(Struct, frozen=True):
@@ -67,11 +75,17 @@ class Lecture(Struct, frozen=True):
 
 
 class CourseStatus(Struct):
+    """The answer to a request for it, and to each summary."""
+
     name: Annotated[str, Meta(max_length=MAX_NAME_LENGTH)]
     sharing: Sharing
     meeting: str
+    signals: tuple[str, ...]
     lecture: Lecture | None
+    on_break: bool
+    nudge: Nudge | None
     now: float
+    student: Annotated[str, Meta(max_length=MAX_NAME_LENGTH)] | None = None  # whose personal link this is
 
 
 class Refusal(Struct):

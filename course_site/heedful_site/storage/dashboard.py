@@ -1,73 +1,107 @@
 """What a teacher may see of a lecture."""
 
-import time
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from heedful.contract import WINDOW_SECONDS, StateSeconds
+from heedful_site import drift, moments
+from heedful_site.anonymity import count_range
+from heedful_site.tally import COUNTS, Point
 
-from .courses import Course, Lecture, find_lecture
-from .database import sql
-from .summaries import STATES
+from . import attendance, lectures, settings, students, windows
+from .courses import Course
+from .lectures import Lecture, Mark
 
 FRESH_WINDOWS = 3  # anything older is "no data"
+LOST_WINDOWS = 6
 
 
-class Point(NamedTuple):
-    sequence: int
-    reporting: int
-    lost: int
-    score: int | None
-    tired: int | None  # the percentage of students with a fatigue alert
-
-
-class Attendee(NamedTuple):
+class Tile(NamedTuple):
+    id: str
     name: str
-    seconds: int
     state: str | None = None
     score: int | None = None
-    tired: bool = False
     lost: bool = False
+    reachable: bool = False  # by a nudge
+
+
+class Now(NamedTuple):
+    reporting: int
+    checked_in: int
+    score: int | None
+    counts: dict[str, tuple[int, int] | None]  # the least and the most that each may be
+    lost: int
 
 
 class Dashboard(NamedTuple):
     lecture: Lecture
+    signals: tuple[str, ...]
+    enrolled: int
     curve: list[Point]
-    latest: Point | None
-    attendees: list[Attendee]
+    stretches: list[drift.Stretch]
+    alert: drift.Stretch | None
+    marks: list[Mark]
+    now: Now
+    tiles: list[Tile]
 
 
-def _curve(db: Connection, course: Course, lecture: Lecture) -> list[Point]:
-    if course.sharing == "by_student":
-        scores = "(score + scored / 2) / nullif(scored, 0), 100 * fatigue_alerts / nullif(scored, 0)"
-    else:
-        scores = "shown_score, shown_tired"
-    query = f"""SELECT sequence, reporting, lost, {scores} FROM window_sums
-                WHERE lecture = :id AND (sealed OR :open_too) ORDER BY sequence"""
-    return [Point._make(row) for row in sql(db, query, id=lecture.id, open_too=course.sharing == "by_student")]
+def _now(course: Course, lecture: Lecture, signals: tuple[str, ...], curve: list[Point], checked_in: int) -> Now:
+    fresh = [point for point in curve[-FRESH_WINDOWS - 1 :] if point.sequence >= lecture.sequence - FRESH_WINDOWS]
+    if course.sharing == "by_student" and len(fresh) > 1 and fresh[-1].reporting < fresh[-2].reporting / 2:
+        fresh.pop()  # its summaries are still coming in
+    judged = [] if lecture.on_break else fresh[::-1]
+    counts: dict[str, tuple[int, int] | None] = {}
+    for topic, names in COUNTS.items():
+        point = next((point for point in judged if getattr(point, topic)), None)
+        for name in names:
+            if not point or (count := getattr(point, name)) is None:
+                counts[name] = None
+            else:
+                counts[name] = (
+                    (count, count) if course.sharing == "by_student" else count_range(count, getattr(point, topic))
+                )
+    # With attention on, "present" would count those who declined it.
+    unwanted = ["present"] if "attention" in signals else ["attentive", "distracted"]
+    for name in unwanted + ["drowsy"] * ("fatigue" not in signals):
+        del counts[name]
+    return Now(
+        next((point.reporting for point in reversed(fresh) if point.reporting), 0),
+        checked_in,
+        next((point.score for point in judged if point.score is not None), None),
+        counts,
+        sum(point.lost for point in curve[-LOST_WINDOWS - 1 :] if point.sequence >= lecture.sequence - LOST_WINDOWS),
+    )
 
 
-def _attendees(db: Connection, course: Course, lecture: Lecture, fresh_from: int) -> list[Attendee]:
-    query = """SELECT name, coalesce(windows, 0) AS windows, summaries.* FROM students
-               LEFT JOIN (SELECT student AS sender, count(*) AS windows, max(sequence) AS last FROM receipts
-                          WHERE lecture = :lecture GROUP BY student) AS sent ON sender = id
-               LEFT JOIN summaries ON lecture = :lecture AND student = id AND sequence = last AND last >= :fresh
-               WHERE course = :course ORDER BY lower(name), id"""
-    attendees = []
-    for row in sql(db, query, lecture=lecture.id, course=course.id, fresh=fresh_from).mappings():
-        attendee = Attendee(row["name"], row["windows"] * WINDOW_SECONDS)
-        if row["sequence"] is not None and lecture.live:
-            state = StateSeconds(*(row[name] for name in STATES)).longest()
-            score = None if state in ("nobody", "unknown") else row["score"]
-            attendee = attendee._replace(state=state, score=score, tired=row["fatigue_alert"], lost=row["lost"])
-        attendees.append(attendee)
-    return attendees
+def _tile(student: students.Student, presence: attendance.Presence | None, sequence: int, on_break: bool) -> Tile:
+    if not presence:
+        return Tile(student.id, student.name)
+    lost = presence.lost_in is not None and presence.lost_in >= sequence - LOST_WINDOWS
+    if presence.reported >> max(0, sequence - FRESH_WINDOWS) and not on_break:
+        return Tile(student.id, student.name, presence.state, presence.score, lost, reachable=True)
+    return Tile(student.id, student.name, "present" if moments.has(presence.checked_in, sequence) else None, None, lost)
 
 
 def read(db: Connection, course: Course, lecture_id: str) -> Dashboard:
-    lecture = find_lecture(db, course.id, lecture_id)
-    fresh_from = int((time.time() - lecture.started) // WINDOW_SECONDS) - FRESH_WINDOWS
-    curve = _curve(db, course, lecture)
-    latest = curve[-1] if curve and lecture.live and curve[-1].sequence >= fresh_from else None
-    return Dashboard(lecture, curve, latest, _attendees(db, course, lecture, fresh_from))
+    lecture, signals = lectures.find(db, course.id, lecture_id), course.allowed(settings.read(db))
+    curve, sequence, on_break = windows.curve(db, lecture), lecture.sequence, lecture.on_break
+    there = attendance.load(db, [lecture.id]) if lecture.live else {}
+    tiles = []
+    if lecture.live and course.sharing == "by_student":
+        enrolled = students.students_of(db, course.id)
+        tiles = [_tile(each, there.get((lecture.id, each.id)), sequence, on_break) for each in enrolled]
+    stretches, checked_in = (
+        drift.stretches(curve),
+        sum(moments.has(each.checked_in, sequence) for each in there.values()),
+    )
+    return Dashboard(
+        lecture,
+        signals,
+        len(tiles) or students.count(db, course.id),
+        curve,
+        stretches,
+        drift.alert(stretches, sequence) if lecture.live and not on_break else None,
+        lectures.marks_of(db, lecture),
+        _now(course, lecture, signals, curve, checked_in),
+        tiles,
+    )

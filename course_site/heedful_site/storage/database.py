@@ -1,7 +1,8 @@
-"""Opening the database, and running work in a transaction off the event loop."""
+"""Opening SQLite or PostgreSQL, and running work in a transaction off the event loop."""
 
 import asyncio
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -17,45 +18,111 @@ from heedful.errors import HeedfulError
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
+UNAVAILABLE = (sqlalchemy.exc.OperationalError, sqlalchemy.exc.InterfaceError, sqlalchemy.exc.InternalError)
+Rows = CursorResult[*tuple[Any, ...]]
+READERS, POSTGRES_WRITERS = 2, 3
+MIGRATION_LOCK = 0x48454544
 
-def sql(connection: Connection, statement: str, /, **values: object) -> CursorResult[Any]:
-    return connection.execute(sqlalchemy.text(statement), values)
+
+@functools.lru_cache(512)
+def _statement(text: str, lists: tuple[str, ...] = ()) -> sqlalchemy.TextClause:
+    return sqlalchemy.text(text).bindparams(*(sqlalchemy.bindparam(name, expanding=True) for name in lists))
 
 
-def _sqlite_engine(address: str) -> sqlalchemy.Engine:
-    url = sqlalchemy.make_url(address if "://" in address else f"sqlite:///{address}")
-    if url.get_backend_name() != "sqlite":
-        raise HeedfulError(f"The site runs on SQLite, not {url.get_backend_name()}. Try sqlite:///site.sqlite3.")
-    if url.database and url.database != ":memory:":
-        Path(url.database).touch(mode=0o600)
-    engine = sqlalchemy.create_engine(url, connect_args={"isolation_level": None})
-    pragmas = "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON"
-    sqlalchemy.event.listen(engine, "connect", lambda raw, _: raw.executescript(pragmas))
+def sql(db: Connection, statement: str, /, **values: object) -> Rows:
+    """A list, which must not be empty, fills an `IN :name`."""
+    lists = tuple(name for name, value in values.items() if isinstance(value, list))
+    return db.execute(_statement(statement, lists), values)
+
+
+def sql_many(db: Connection, statement: str, rows: Sequence[Mapping[str, object]]) -> None:
+    if rows:
+        db.execute(_statement(statement), rows)
+
+
+def insert_statement(table: str, columns: Sequence[str], key: Sequence[str] = ()) -> str:
+    """With a key, a row that is already there is replaced, though it keeps its id."""
+    statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join(f':{name}' for name in columns)})"
+    changes = ", ".join(f"{name} = excluded.{name}" for name in columns if name not in (*key, "id"))
+    return f"{statement} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {changes}" if key else statement
+
+
+def insert(db: Connection, table: str, /, **values: object) -> None:
+    sql(db, insert_statement(table, list(values)), **values)
+
+
+def update(db: Connection, table: str, row: str, /, **values: object) -> None:
+    sql(db, f"UPDATE {table} SET {', '.join(f'{name} = :{name}' for name in values)} WHERE id = :id", id=row, **values)
+
+
+def locking(db: Connection, query: str) -> str:
+    """Keeps other processes from changing the rows. A SQLite writer has the whole file to itself already."""
+    return f"{query} FOR NO KEY UPDATE" if db.dialect.name == "postgresql" else query
+
+
+def _begin_sqlite(db: Connection) -> None:
     # Python's driver would begin only at the first write, leaving reads and migrations outside the transaction.
-    sqlalchemy.event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
+    options = db.get_execution_options()
+    if options.get("migrating"):  # a table is changed by copying it, and dropping the old one must not cascade
+        db.exec_driver_sql("PRAGMA foreign_keys = OFF")
+    db.exec_driver_sql("BEGIN" if options.get("reading") else "BEGIN IMMEDIATE")
+
+
+def _engine(address: str) -> sqlalchemy.Engine:
+    url = sqlalchemy.make_url(address if "://" in address else f"sqlite:///{address}")
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        return sqlalchemy.create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            hide_parameters=True,  # or an error's message would put scores in the log
+            pool_pre_ping=True,
+            pool_size=READERS + POSTGRES_WRITERS,
+            connect_args={"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 5},
+        )
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise HeedfulError("The database should be like sqlite:///site.sqlite3 or postgresql://user@host/name.")
+    Path(str(url.database)).touch(mode=0o600)
+    engine = sqlalchemy.create_engine(url, hide_parameters=True, connect_args={"isolation_level": None})
+    pragmas = "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
+    sqlalchemy.event.listen(engine, "connect", lambda raw, _: raw.executescript(pragmas))
+    sqlalchemy.event.listen(engine, "begin", _begin_sqlite)
     return engine
 
 
-def _migrate(connection: Connection) -> None:
-    config = alembic.config.Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "heedful_site.storage:migrations")
-    alembic.command.upgrade(config, "head")
+def migrate(engine: sqlalchemy.Engine, revision: str = "head") -> None:
+    with engine.execution_options(migrating=True).begin() as db:
+        if db.dialect.name == "postgresql":  # several processes may start at once
+            sql(db, "SELECT pg_advisory_xact_lock(:key)", key=MIGRATION_LOCK)
+        config = alembic.config.Config(attributes={"connection": db})
+        config.set_main_option("script_location", "heedful_site.storage:migrations")
+        alembic.command.upgrade(config, revision)
+    engine.dispose()
 
 
 class Database:
-    def __init__(self, address: str) -> None:
-        self._thread = ThreadPoolExecutor(1)  # SQLite has one writer anyway
+    def __init__(self, address: str, revision: str = "head") -> None:
+        named = address
         try:
-            self._engine = _sqlite_engine(address)
-            self._thread.submit(self._transact, _migrate).result()
+            if "://" in address:
+                named = "that was given"  # until it is known where its password is
+                named = sqlalchemy.make_url(address).difference_update_query(["password"]).render_as_string()
+            self.writer = _engine(address)
+            migrate(self.writer, revision)
         except alembic.util.CommandError as error:
-            raise HeedfulError(f"{address} was written by a newer Heedful. Update this one.") from error
-        except (OSError, sqlalchemy.exc.SQLAlchemyError) as error:
-            raise HeedfulError(f"The database {address} cannot be opened: {getattr(error, 'orig', error)}") from error
+            raise HeedfulError(f"The database {named} was written by a newer Heedful. Update this one.") from error
+        except (OSError, ValueError, sqlalchemy.exc.SQLAlchemyError) as error:
+            raise HeedfulError(f"The database {named} cannot be opened: {getattr(error, 'orig', error)}") from error
+        postgres = self.writer.dialect.name == "postgresql"
+        snapshot: dict[str, Any] = {"isolation_level": "REPEATABLE READ"} if postgres else {"reading": True}
+        self.reader = self.writer.execution_options(**snapshot)
+        self._writers, self._readers = (
+            ThreadPoolExecutor(POSTGRES_WRITERS if postgres else 1),
+            ThreadPoolExecutor(READERS),
+        )
 
-    def _transact(self, work: Callable[[Connection], Result]) -> Result:
-        with self._engine.begin() as connection:
-            return work(connection)
+    @staticmethod
+    def _transact(engine: sqlalchemy.Engine, work: Callable[..., Any], *args: object, **kwargs: object) -> Any:
+        with engine.begin() as db:
+            return work(db, *args, **kwargs)
 
     async def run(
         self,
@@ -63,8 +130,18 @@ class Database:
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Result:
-        return await asyncio.wrap_future(self._thread.submit(self._transact, lambda db: work(db, *args, **kwargs)))
+        return await asyncio.wrap_future(self._writers.submit(self._transact, self.writer, work, *args, **kwargs))
+
+    async def read(
+        self,
+        work: Callable[Concatenate[Connection, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """On a snapshot, beside the writers, so that a long report delays no summary."""
+        return await asyncio.wrap_future(self._readers.submit(self._transact, self.reader, work, *args, **kwargs))
 
     def close(self) -> None:
-        self._thread.submit(self._engine.dispose)
-        self._thread.shutdown()
+        self._writers.shutdown()
+        self._readers.shutdown()
+        self.writer.dispose()

@@ -1,81 +1,153 @@
-"""Taking in a summary: verified, at most once, and kept only as far as the course's level allows."""
+"""Taking in summaries: verified, at most once, and kept only as far as the course's level and signals allow."""
 
 import time
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 from sqlalchemy import Connection
 
-from heedful.contract import WINDOW_SECONDS, StateSeconds, Summary
-from heedful_site.errors import Refused
+from heedful.contract import WINDOW_SECONDS, CourseStatus, Nudge, StateSeconds, Summary
+from heedful_site import moments
+from heedful_site.errors import Invalid, Refused
+from heedful_site.tally import category
 
-from .courses import find_lecture
-from .database import sql
+from . import attendance, courses, lectures, settings
+from .attendance import Presence
+from .database import insert_statement, sql, sql_many
+from .lectures import Lecture
+from .windows import Windows
 
 STATES = StateSeconds.__struct_fields__
-SUMMED = ("reporting", "scored", "score", "fatigue_alerts", "lost", *STATES)
-ADD_TO_SUMS = f"""
-    INSERT INTO window_sums (lecture, sequence, {", ".join(SUMMED)})
-    VALUES (:lecture, :sequence, {", ".join(f":{name}" for name in SUMMED)})
-    ON CONFLICT (lecture, sequence) DO UPDATE SET
-    {", ".join(f"{name} = window_sums.{name} + excluded.{name}" for name in SUMMED)}"""
-KEPT = ("lecture", "student", "sequence", "score", "fatigue_alert", "identity", "lost", *STATES)
-KEEP = f"INSERT INTO summaries ({', '.join(KEPT)}) VALUES ({', '.join(f':{name}' for name in KEPT)})"
+KEEP = insert_statement(
+    "summaries", ("lecture", "student", "sequence", "score", "fatigue_alert", "identity", "lost", *STATES)
+)
 CLOCK_SLACK = 5
+_summaries = msgspec.json.Decoder(Summary)
 
 
-def receive(db: Connection, student: str, body: bytes, signature: bytes) -> None:
-    query = "SELECT public_key, course, sitting_out, agreed_sharing FROM students WHERE id = :id"
-    sender = sql(db, query, id=student).first()
+class Letter(NamedTuple):
+    device: str
+    body: bytes
+    signature: bytes
+
+
+class Report(NamedTuple):
+    course: str
+    student: str
+    summary: Summary
+
+
+def _open(letter: Letter, sender: Any) -> Report | Refused:
     if not sender:
-        raise Refused(404, "no_student", "The site does not know you in this course. Leave it and join again.")
+        return Refused(404, "no_student", "The site does not know you in this course. Leave it and join again.")
     try:
-        Ed25519PublicKey.from_public_bytes(sender.public_key).verify(signature, body)
+        Ed25519PublicKey.from_public_bytes(sender[3]).verify(letter.signature, letter.body)
+        return Report(sender[1], sender[2], _summaries.decode(letter.body))
     except InvalidSignature:
-        raise Refused(403, "forged", "The summary's signature does not match this student's key.") from None
-    summary = msgspec.json.decode(body, type=Summary)
-    _check_time(db, sender.course, summary)
-
-    window = {"lecture": summary.lecture, "sequence": summary.sequence}
-    sealed = sql(
-        db, "SELECT sealed FROM window_sums WHERE lecture = :lecture AND sequence = :sequence", **window
-    ).scalar()
-    scored, in_sums = summary.score is not None, not sender.sitting_out
-    receipt = "INSERT INTO receipts VALUES (:lecture, :sequence, :student, :scored, :in_group) ON CONFLICT DO NOTHING"
-    if not sql(
-        db, receipt, **window, student=student, scored=scored, in_group=scored and in_sums and not sealed
-    ).rowcount:
-        raise Refused(409, "repeated", "This summary has already been counted.")
-    amounts: dict[str, float] = dict.fromkeys(SUMMED, 0) | {"reporting": 1, "lost": int(summary.lost)}
-    if in_sums:
-        amounts |= asdict(summary.seconds)
-        amounts |= {
-            "scored": int(scored),
-            "score": summary.score or 0,
-            "fatigue_alerts": int(scored and (summary.fatigue_alert or summary.seconds.drowsy > 0)),
-        }
-    sql(db, ADD_TO_SUMS, **window, **amounts)
-    if sender.agreed_sharing == "by_student":
-        sql(db, KEEP, student=student, **asdict(summary), **asdict(summary.seconds))
+        return Refused(403, "forged", "The summary's signature does not match this student's key.")
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        return Invalid(f"The summary could not be read: {error}")
 
 
-def _check_time(db: Connection, course: str, summary: Summary) -> None:
-    lecture = find_lecture(db, course, summary.lecture)
+def _check_time(lecture: Lecture, summary: Summary) -> None:
     if summary.start != lecture.started + summary.sequence * WINDOW_SECONDS:
-        raise Refused(400, "malformed", "The summary's start does not match its sequence number.")
+        raise Invalid("The summary's start does not match its sequence number.")
     if summary.start > lecture.ends:
         raise Refused(422, "outside_lecture", "The summary is from after the lecture's end.")
     if summary.start > time.time() + CLOCK_SLACK:
         raise Refused(422, "outside_lecture", "The summary is from the future.")
 
 
-def stored_summaries(db: Connection, lecture: str) -> list[dict[str, Any]]:
+def within(signals: Sequence[str], summary: Summary) -> Summary:
+    """A host learns of a switch a little late, and an outbox may be older still."""
+    hidden: list[str] = []
+    if "attention" not in signals:
+        summary, hidden = replace(summary, score=None), ["attentive", "distracted"]
+    if "fatigue" not in signals:
+        summary, hidden = replace(summary, fatigue_alert=False), [*hidden, "drowsy"]
+    if not hidden:
+        return summary
+    present = summary.seconds.present + sum(getattr(summary.seconds, state) for state in hidden)
+    return replace(summary, seconds=replace(summary.seconds, present=round(present, 1), **dict.fromkeys(hidden, 0)))
+
+
+def _note(presence: Presence, summary: Summary) -> None:
+    if presence.reported.bit_length() == summary.sequence + 1:
+        presence.state = category(summary)
+        presence.score = None if presence.state in ("away", "unknown") else summary.score
+    if summary.lost:
+        presence.lost_in = max(summary.sequence, presence.lost_in or 0)
+    if summary.score is not None:
+        presence.score_sum, presence.scored = (presence.score_sum or 0) + summary.score, (presence.scored or 0) + 1
+
+
+class Batch:
+    def __init__(self, db: Connection, reports: Sequence[Report]) -> None:
+        self._db, self._courses = db, courses.by_id(db, {each.course for each in reports})
+        site, live = settings.read(db), lectures.live_in(db, self._courses)
+        self._statuses = {
+            key: lectures.status(course, course.allowed(site), live.get(key)) for key, course in self._courses.items()
+        }
+        self._lectures = lectures.locked(db, {each.summary.lecture for each in reports})
+        self._presences = attendance.load(db, self._lectures, {each.student for each in reports})
+        self._windows = Windows(db, self._lectures, {each.summary.sequence for each in reports})
+        self._changed: dict[attendance.Key, Presence] = {}
+        self._kept: list[dict[str, object]] = []
+
+    def count(self, report: Report) -> CourseStatus:
+        course, status, student = self._courses[report.course], self._statuses[report.course], report.student
+        summary = within(status.signals, report.summary)
+        lecture, sequence = self._lectures.get(summary.lecture), summary.sequence
+        if not lecture or lecture.course != course.id:
+            raise Refused(404, "outside_lecture", "This course has no such lecture.")
+        _check_time(lecture, summary)
+        key = lecture.id, student
+        presence = self._presences[key] = self._presences.get(key) or attendance.take_seat(lecture, student)
+        if moments.has(presence.reported, sequence):
+            raise Refused(409, "repeated", "This summary has already been counted.")
+        presence.reported |= 1 << sequence
+        self._changed[key] = presence
+        judged = not moments.has(lecture.breaks, sequence)
+        self._windows.add(course, lecture, sequence, 1 << presence.seat, summary if judged else None, summary.lost)
+        if judged and course.sharing == "by_student":
+            _note(presence, summary)
+            self._kept.append({"student": student, **asdict(summary), **asdict(summary.seconds)})
+        if presence.nudged_at and status.now - presence.nudged_at < lectures.NUDGE_SECONDS:
+            return replace(status, nudge=Nudge(presence.nudged_at, True))
+        return status
+
+    def save(self) -> None:
+        attendance.save(self._db, self._changed.values())
+        sql_many(self._db, KEEP, self._kept)
+        self._windows.save()
+        lectures.save(self._db, (self._lectures[key] for key in {lecture for lecture, _ in self._changed}))
+
+
+def receive(db: Connection, letters: Sequence[Letter]) -> list[CourseStatus | Refused]:
+    """Many in one transaction, since its commit costs more than all the rest."""
+    query = """SELECT devices.id, course, student, public_key FROM devices JOIN students ON students.id = student
+               WHERE devices.id IN :ids"""
+    senders = {row[0]: row for row in sql(db, query, ids=list({letter.device for letter in letters})).all()}
+    opened = [_open(letter, senders.get(letter.device)) for letter in letters]
+    batch, outcomes = Batch(db, [each for each in opened if isinstance(each, Report)]), list[CourseStatus | Refused]()
+    for each in opened:
+        try:
+            outcomes.append(each if isinstance(each, Refused) else batch.count(each))
+        except Refused as refusal:
+            outcomes.append(refusal.with_traceback(None))
+    batch.save()
+    return outcomes
+
+
+def stored_summaries(db: Connection, lecture: str, student: str | None = None) -> list[dict[str, Any]]:
     """A by-student lecture's summaries, in order."""
-    query = """SELECT summaries.*, name, started FROM summaries JOIN students ON students.id = student
-               JOIN lectures ON lectures.id = lecture WHERE lecture = :id ORDER BY sequence, name"""
+    query = f"""SELECT summaries.*, name, started FROM summaries JOIN students ON students.id = student
+                JOIN lectures ON lectures.id = lecture WHERE lecture = :id {"AND student = :student" if student else ""}
+                ORDER BY sequence, name"""
     return [
         {
             "student": row["name"],
@@ -88,5 +160,5 @@ def stored_summaries(db: Connection, lecture: str) -> list[dict[str, Any]]:
             "identity": row["identity"],
             "lost": bool(row["lost"]),
         }
-        for row in sql(db, query, id=lecture).mappings()
+        for row in sql(db, query, id=lecture, student=student).mappings()
     ]

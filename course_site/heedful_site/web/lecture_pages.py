@@ -1,82 +1,133 @@
-"""Starting, watching and ending a lecture."""
-
-import asyncio
-import contextlib
+"""Starting, steering and ending a lecture."""
 
 import msgspec
 from aiohttp import web
 
-from heedful.meetings import same_service
-from heedful_site.anonymity import MIN_GROUP
-from heedful_site.errors import Refused
-from heedful_site.storage import courses, dashboard
-from heedful_site.storage.accounts import Teacher
+from heedful_site.errors import Invalid
+from heedful_site.storage import attendance, dashboard, lectures, students
+from heedful_site.storage.courses import Course
+from heedful_site.storage.lectures import Lecture
+from heedful_site.tally import Point
 
-from . import chart
-from .context import DATABASE, page, read_form, templates
-from .course_pages import meeting_address, own_course
-from .sign_in import signed_in_teacher, teachers_only
+from .access import in_course, in_lecture, lecture_path
+from .context import Minutes, database, form_fields, go_to, or_back_to, page, read_form, short_text
+from .course_pages import course_page, meeting_address
+from .downloads import csv_file
+from .live import board_values
 
-REFRESH_SECONDS = 1
-CLOSING = web.AppKey("closing", asyncio.Event)
+EXTRA_MINUTES = 15
+LECTURE = "/courses/{course}/lectures/{lecture}"
 
 routes = web.RouteTableDef()
 
 
 class NewLecture(msgspec.Struct):
     meeting: str = ""
-
-
-async def _board(request: web.Request, course: courses.Course) -> dict[str, object]:
-    board = await request.app[DATABASE].run(dashboard.read, course, request.match_info["lecture"])
-    return board._asdict() | {"course": course, "chart": chart.draw(board.curve), "min_group": MIN_GROUP}
+    minutes: Minutes = lectures.USUAL_MINUTES
 
 
 @routes.post("/courses/{course}/lectures")
-@teachers_only
-async def start_lecture(request: web.Request, teacher: Teacher) -> web.Response:
-    course = await own_course(request, teacher)
-    meeting = meeting_address((await read_form(request, NewLecture)).meeting or course.meeting)
-    if not same_service(meeting, course.meeting):
-        message = (
-            f"Students agreed to meetings at the same site as {course.meeting}. For another site, make a new course."
-        )
-        raise Refused(400, "other_service", message)
-    lecture = await request.app[DATABASE].run(courses.start_lecture, course, meeting)
-    raise web.HTTPSeeOther(f"/courses/{course.id}/lectures/{lecture.id}")
+@in_course
+@or_back_to(course_page)
+async def start_lecture(request: web.Request, course: Course) -> web.Response:
+    form = await read_form(request, NewLecture)
+    meeting = meeting_address(form.meeting or course.meeting, course)
+    return go_to(lecture_path(await database(request).run(lectures.start_lecture, course, meeting, form.minutes)))
 
 
-@routes.get("/courses/{course}/lectures/{lecture}")
-@teachers_only
-async def lecture_page(request: web.Request, teacher: Teacher) -> web.Response:
-    return page(
-        request, "lecture.html", 200, teacher=teacher, **await _board(request, await own_course(request, teacher))
+async def lecture_page(request: web.Request, course: Course, lecture: Lecture) -> web.Response:
+    board = await database(request).read(dashboard.read, course, lecture.id)
+    return page(request, "lecture.html" if board.lecture.live else "review.html", **board_values(board))
+
+
+routes.get(LECTURE)(in_lecture(lecture_page))
+
+
+@routes.post(f"{LECTURE}/end")
+@in_lecture
+async def end_lecture(request: web.Request, course: Course, lecture: Lecture) -> web.Response:
+    await database(request).run(lectures.end_lecture, lecture)
+    return go_to(lecture_path(lecture))
+
+
+@routes.post(f"{LECTURE}/extend")
+@in_lecture
+@or_back_to(lecture_page)
+async def extend(request: web.Request, course: Course, lecture: Lecture) -> web.Response:
+    await database(request).run(lectures.extend, lecture, EXTRA_MINUTES)
+    return go_to(lecture_path(lecture))
+
+
+@routes.post(f"{LECTURE}/break")
+@in_lecture
+@or_back_to(lecture_page)
+async def switch_break(request: web.Request, course: Course, lecture: Lecture) -> web.Response:
+    await database(request).run(lectures.set_break, lecture, "resume" not in await form_fields(request))
+    return go_to(lecture_path(lecture))
+
+
+@routes.post(f"{LECTURE}/marks")
+@in_lecture
+@or_back_to(lecture_page)
+async def add_mark(request: web.Request, course: Course, lecture: Lecture) -> web.Response:
+    text = short_text((await form_fields(request)).get("text", ""), "the marker a text")
+    await database(request).run(lectures.add_mark, lecture, text)
+    return go_to(lecture_path(lecture))
+
+
+@routes.post(f"{LECTURE}/nudge")
+@in_lecture
+@or_back_to(lecture_page)
+async def nudge(request: web.Request, course: Course, lecture: Lecture) -> web.Response:
+    if not (chosen := (await form_fields(request)).get("student")):
+        await database(request).run(lectures.nudge_class, lecture)
+    elif course.sharing == "by_student":
+        student = await database(request).read(students.find, course.id, chosen)
+        await database(request).run(attendance.nudge_student, lecture, student.id)
+    else:
+        raise Invalid("With class totals, a nudge goes to everybody.")
+    return go_to(lecture_path(lecture), "nudged")
+
+
+@routes.post(f"{LECTURE}/delete")
+@in_lecture
+async def delete_lecture(request: web.Request, course: Course, lecture: Lecture) -> web.Response:
+    await database(request).run(lectures.delete_lecture, lecture.id)
+    return go_to(f"/courses/{course.id}", "removed")
+
+
+@routes.get(f"{LECTURE}/timeline.csv")
+@in_lecture
+async def timeline(request: web.Request, course: Course, lecture: Lecture) -> web.Response:
+    board, counts = (
+        await database(request).read(dashboard.read, course, lecture.id),
+        ["attentive", "distracted", "drowsy", "away", "unknown"],
     )
-
-
-@routes.post("/courses/{course}/lectures/{lecture}/end")
-@teachers_only
-async def end_lecture(request: web.Request, teacher: Teacher) -> web.Response:
-    database, course = request.app[DATABASE], await own_course(request, teacher)
-    lecture = await database.run(courses.find_lecture, course.id, request.match_info["lecture"])
-    await database.run(courses.end_lecture, lecture)
-    raise web.HTTPSeeOther(f"/courses/{course.id}/lectures/{lecture.id}")
-
-
-@routes.get("/courses/{course}/lectures/{lecture}/live")
-@teachers_only
-async def live_updates(request: web.Request, teacher: Teacher) -> web.StreamResponse:
-    """Server-sent events: the dashboard's HTML, whenever it changes."""
-    course, sent = await own_course(request, teacher), ""
-    board = await _board(request, course)
-    response = web.StreamResponse(headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"})
-    await response.prepare(request)
-    with contextlib.suppress(ConnectionError):
-        while not request.app[CLOSING].is_set() and await signed_in_teacher(request):
-            html = templates.get_template("dashboard.html").render(board)
-            # The comment keeps proxies from closing the stream, and shows us when the reader has gone.
-            await response.write(b":\n\n" if html == sent else b"data: " + msgspec.json.encode(html) + b"\n\n")
-            sent = html
-            await asyncio.sleep(REFRESH_SECONDS)
-            board = await _board(request, course)
-    return response
+    points, notes = {point.sequence: point for point in board.curve}, dict[int, list[str]]()
+    for mark in board.marks:
+        notes.setdefault(lecture.sequence_at(mark.at), []).append(mark.text)
+    rows = (
+        (
+            f"{course.local(lecture.time_of(sequence)):%Y-%m-%d %H:%M:%S}",
+            *(
+                getattr(points.get(sequence) or Point(sequence), name)
+                for name in ("reporting", "score", *counts, "lost")
+            ),
+            "break" if lecture.breaks >> sequence & 1 else "",
+            " and ".join(each.kind for each in board.stretches if each.first <= sequence < each.end),
+            " | ".join(notes.get(sequence, ())),
+        )
+        for sequence in range(lecture.sequence + 1)
+    )
+    at_least = " (at least)" if course.sharing == "class_totals" else ""
+    heading = (
+        "Time",
+        "Reporting",
+        "Attention",
+        *(name.title() + at_least for name in counts),
+        "Lost",
+        "Break",
+        "Class",
+        "Marker",
+    )
+    return csv_file(f"timeline-{course.local(lecture.started):%Y-%m-%d}", heading, rows)

@@ -1,54 +1,24 @@
 """Accounts: made by invitation, signed in by password, kept in a cookie."""
 
 import asyncio
-import functools
-import hmac
-import time
-from collections import Counter
-from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import argon2
 import msgspec
 from aiohttp import web
-from aiohttp.typedefs import Handler
 
-from heedful_site.errors import Refused
+from heedful_site.errors import Invalid, Refused
 from heedful_site.storage import accounts
-from heedful_site.storage.accounts import Teacher
 
-from .context import DATABASE, SESSION_COOKIE, form_token, page, read_form, site_address
+from .access import TEACHER, signed_in, signed_in_teacher, teachers_only
+from .context import SESSION_COOKIE, database, go_to, normal_email, or_back_to, page, read_form
+from .limits import limit
 
 MIN_PASSWORD_LENGTH = 10
-MAX_TRIES, TRY_PERIOD_SECONDS = 10, 300
 
 routes = web.RouteTableDef()
 _hasher = argon2.PasswordHasher()
 _hashing = ThreadPoolExecutor(1)  # each hash takes 64 MB
-
-
-class Tries:
-    """Sign-in attempts for each email address, in the current period."""
-
-    def __init__(self) -> None:
-        self._period, self._counts = 0.0, Counter[str]()
-
-    def count(self, email: str) -> None:
-        if (period := time.time() // TRY_PERIOD_SECONDS) != self._period:
-            self._period, self._counts = period, Counter()
-        self._counts[email] += 1
-        if self._counts[email] > MAX_TRIES:
-            raise Refused(429, "too_many", "Too many tries. Wait five minutes.")
-
-
-TRIES = web.AppKey("tries", Tries)
-
-
-def normal_email(text: str) -> str:
-    email = text.strip().lower()
-    if "@" not in email.strip("@") or len(email) > 254:
-        raise Refused(400, "malformed", "That is not an email address.")
-    return email
 
 
 class Credentials(msgspec.Struct):
@@ -56,41 +26,12 @@ class Credentials(msgspec.Struct):
     password: str
 
 
-def teachers_only(handler: Callable[[web.Request, Teacher], Awaitable[web.StreamResponse]]) -> Handler:
-    @functools.wraps(handler)
-    async def guarded(request: web.Request) -> web.StreamResponse:
-        teacher = await signed_in_teacher(request)
-        if not teacher:
-            raise web.HTTPSeeOther("/sign-in")
-        if request.method == "POST":
-            sent = (await read_form(request, dict[str, str])).get("form_token", "")
-            if not hmac.compare_digest(ascii(sent), ascii(form_token(request))):
-                raise Refused(403, "stale_form", "This form is out of date. Go back, reload the page and try again.")
-        return await handler(request, teacher)
-
-    return guarded
-
-
-async def signed_in_teacher(request: web.Request) -> Teacher | None:
-    return await request.app[DATABASE].run(accounts.session_teacher, request.cookies.get(SESSION_COOKIE, ""))
-
-
-async def signed_in(request: web.Request, teacher: str, destination: str = "/") -> web.Response:
-    token = await request.app[DATABASE].run(accounts.start_session, teacher)
-    response = web.Response(status=303, headers={"Location": destination})
-    secure = site_address(request).startswith("https:")
-    response.set_cookie(
-        SESSION_COOKIE, token, max_age=accounts.SESSION_SECONDS, httponly=True, samesite="Lax", secure=secure
-    )
-    return response
-
-
-def _password_matches(teacher: Teacher | None, password: str) -> bool:
-    if teacher is None:
+def _password_matches(password_hash: str | None, password: str) -> bool:
+    if password_hash is None:
         _hasher.hash(password)  # as slow as a real check, so that timing shows no account
         return False
     try:
-        return _hasher.verify(teacher.password_hash, password)
+        return _hasher.verify(password_hash, password)
     except (argon2.exceptions.VerificationError, argon2.exceptions.InvalidHashError):
         return False
 
@@ -101,44 +42,56 @@ async def sign_in_page(request: web.Request) -> web.Response:
 
 
 @routes.post("/sign-in")
+@or_back_to(sign_in_page)
 async def sign_in(request: web.Request) -> web.Response:
     form = await read_form(request, Credentials)
-    try:
-        email = normal_email(form.email)
-        request.app[TRIES].count(email)
-        teacher = await request.app[DATABASE].run(accounts.find_teacher, email)
-        if not await asyncio.wrap_future(_hashing.submit(_password_matches, teacher, form.password)) or not teacher:
-            raise Refused(403, "wrong_password", "That email address and password do not match.")
-    except Refused as refusal:
-        return page(request, "sign_in.html", refusal.status, error=refusal, entered={"email": form.email})
+    email = normal_email(form.email)
+    limit(request, "passwords from an address")
+    limit(request, "passwords for an account", email)
+    teacher = await database(request).read(accounts.find_teacher, email)
+    matches = _hashing.submit(_password_matches, teacher.password_hash if teacher else None, form.password)
+    if not await asyncio.wrap_future(matches) or not teacher:
+        raise Refused(403, "wrong_password", "That email address and password do not match.")
     return await signed_in(request, teacher.id)
 
 
 @routes.post("/sign-out")
 @teachers_only
-async def sign_out(request: web.Request, _: Teacher) -> web.Response:
-    await request.app[DATABASE].run(accounts.end_session, request.cookies[SESSION_COOKIE])
-    raise web.HTTPSeeOther("/sign-in")
+async def sign_out(request: web.Request) -> web.Response:
+    await database(request).run(accounts.end_session, request.cookies[SESSION_COOKIE])
+    return go_to("/sign-in")
 
 
-async def invitation_page(request: web.Request, status: int = 200, **values: object) -> web.Response:
-    invited = await request.app[DATABASE].run(accounts.invited_email, request.match_info["token"])
-    return page(request, "welcome.html", status, invited=invited, min_length=MIN_PASSWORD_LENGTH, **values)
-
-
-routes.get("/welcome/{token}")(invitation_page)
+@routes.get("/welcome/{token}")
+async def invitation_page(request: web.Request) -> web.Response:
+    invitation = await database(request).read(accounts.invitation, request.match_info["token"])
+    values = {"invitation": invitation, "path": request.path, "min_length": MIN_PASSWORD_LENGTH}
+    return page(request, "welcome.html", teacher=await signed_in_teacher(request), **values)
 
 
 @routes.post("/welcome/{token}")
-async def accept_invitation(request: web.Request) -> web.Response:
-    database, token = request.app[DATABASE], request.match_info["token"]
-    await database.run(accounts.invited_email, token)  # before a hash is spent on a stranger
+@or_back_to(invitation_page)
+async def accept_with_password(request: web.Request) -> web.Response:
+    token = request.match_info["token"]
+    await database(request).read(accounts.invitation, token)  # before a hash is spent on a stranger
+    limit(request, "passwords from an address")
     form = await read_form(request, Credentials)
-    try:
-        if len(form.password) < MIN_PASSWORD_LENGTH:
-            raise Refused(400, "malformed", f"The password needs at least {MIN_PASSWORD_LENGTH} characters.")
-        password_hash = await asyncio.wrap_future(_hashing.submit(_hasher.hash, form.password))
-        teacher = await database.run(accounts.accept_invitation, token, normal_email(form.email), password_hash)
-    except Refused as refusal:
-        return await invitation_page(request, refusal.status, error=refusal, entered={"email": form.email})
-    return await signed_in(request, teacher)
+    if len(form.password) < MIN_PASSWORD_LENGTH:
+        raise Invalid(f"The password needs at least {MIN_PASSWORD_LENGTH} characters.")
+    email, password_hash = (
+        normal_email(form.email),
+        await asyncio.wrap_future(_hashing.submit(_hasher.hash, form.password)),
+    )
+    return await signed_in(
+        request, await database(request).run(accounts.accept_with_password, token, email, password_hash)
+    )
+
+
+@routes.post("/welcome/{token}/accept")
+@teachers_only
+async def accept_as_signed_in(request: web.Request) -> web.Response:
+    token = request.match_info["token"]
+    if (await database(request).read(accounts.invitation, token)).email:
+        raise Invalid("This invitation is for one email address. Open its link again, and choose a password.")
+    await database(request).run(accounts.accept_as, token, request[TEACHER].id)
+    return go_to("/")

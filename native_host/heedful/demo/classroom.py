@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from aiohttp import web
 
+from heedful.contract import SIGNALS
 from heedful.measurements import Signals
 from heedful.reporting.site_client import SiteClient
 from heedful.reporting.store import Store
 from heedful_site.app import create_app
 from heedful_site.server import serving
-from heedful_site.storage import accounts, courses
+from heedful_site.storage import accounts, courses, lectures, settings
 from heedful_site.storage.database import Database
-from heedful_site.web.sign_in import signed_in
+from heedful_site.web.access import signed_in
 
 MEETING_FILES = Path(__file__).with_name("meeting")
 
@@ -38,8 +39,8 @@ class Classroom(NamedTuple):
             with contextlib.closing(Store(self.folder)) as store:
                 await client.join(store, self.join_link, name, self.course.sharing, Signals())
 
-    async def start_lecture(self) -> courses.Lecture:
-        return await self.database.run(courses.start_lecture, self.course, self.course.meeting)
+    async def start_lecture(self) -> lectures.Lecture:
+        return await self.database.run(lectures.start_lecture, self.course, self.course.meeting)
 
 
 def meeting_app(folder: Path) -> web.Application:
@@ -54,19 +55,18 @@ def meeting_app(folder: Path) -> web.Application:
 
 
 @contextlib.asynccontextmanager
-async def open_classroom() -> AsyncIterator[Classroom]:
+async def open_classroom(name: str = "Demo course") -> AsyncIterator[Classroom]:
     """In a temporary folder, which is also the student's."""
     with contextlib.ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="heedful-", ignore_cleanup_errors=True)))
         database = cleanup.enter_context(contextlib.closing(Database(str(folder / "site.sqlite3"))))
         async with serving(meeting_app(folder)) as meetings:
+            await database.run(settings.change, set_up=True, signals=SIGNALS)
             teacher = await database.run(accounts.save_teacher, "teacher@example.org", "no password")
-            course = await database.run(
-                courses.create_course, teacher, "Demo course", "by_student", f"{meetings}/room/demo"
-            )
+            course = await database.run(courses.create_course, teacher, name, "by_student", f"{meetings}/room/demo")
 
             async def enter(request: web.Request) -> web.Response:
-                lecture = await database.run(courses.live_lecture, course)
+                lecture = await database.run(lectures.live_lecture, course)
                 return await signed_in(
                     request, teacher, f"/courses/{course.id}" + (f"/lectures/{lecture.id}" if lecture else "")
                 )

@@ -19,6 +19,7 @@ async def play(
     meeting: str,
     footage: Callable[[], Iterator[MatLike]],
     on_status: Callable[[messages.Status], None],
+    on_nudge: Callable[[messages.Nudge], None] = lambda _: None,
 ) -> None:
     """Plays the footage in real time, over and over, until cancelled."""
 
@@ -47,5 +48,7 @@ async def play(
                 host.send(await answer(look))
             case messages.Status() as status:
                 on_status(status)
+            case messages.Nudge() as nudge:
+                on_nudge(nudge)
             case messages.Error(_, message):
                 raise HeedfulError(message)

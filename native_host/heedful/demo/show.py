@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import sys
+import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -12,13 +13,15 @@ from typing import Any
 
 from cv2.typing import MatLike
 
+from heedful.contract import WINDOW_SECONDS
 from heedful.errors import HeedfulError
 from heedful.messaging.client import running_host
 from heedful.messaging.registration import host_program
 from heedful.monitor import Monitor
+from heedful_site.storage.students import students_of
 from heedful_site.storage.summaries import stored_summaries
 
-from . import footage, playback
+from . import footage, playback, simulation
 from .browser import Browser
 from .chromium import Chromium
 from .classroom import Classroom, open_classroom
@@ -27,6 +30,7 @@ from .firefox import Firefox
 BROWSERS: dict[str, type[Browser]] = {"chromium": Chromium, "firefox": Firefox}
 VIDEO_SECONDS = 120  # a browser plays its footage from a file that we must write first
 UNATTENDED_SECONDS = 30
+STUDENT = "Demo student"
 Footage = Callable[[], Iterator[MatLike]]
 
 say = partial(print, flush=True)
@@ -80,16 +84,19 @@ async def without_browser(room: Classroom, frames: Footage) -> AsyncIterator[Cal
 
 
 async def narrate(room: Classroom, lecture: str) -> None:
-    told = 0
+    told, enrolled = 0, await room.database.read(students_of, room.course.id)
+    student = next(each.id for each in enrolled if each.name == STUDENT)
     while True:
-        for summary in (await room.database.run(stored_summaries, lecture))[told:]:
+        for summary in (await room.database.read(stored_summaries, lecture, student))[told:]:
             states = ", ".join(f"{state} {seconds:g} s" for state, seconds in summary["seconds"].items() if seconds)
             say(f"Summary {summary['sequence']}: score {summary['score']} ({states})")
             told += 1
         await asyncio.sleep(1)
 
 
-async def run(video: Path | None, browser_name: str | None, headless: bool, seconds: float | None) -> None:
+async def run(
+    video: Path | None, browser_name: str | None, headless: bool, seconds: float | None, simulated: int
+) -> None:
     Monitor()  # refuses a missing model before anything starts
     kind = choose_browser(browser_name)
     if kind and not headless and sys.platform == "linux" and not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):
@@ -99,8 +106,10 @@ async def run(video: Path | None, browser_name: str | None, headless: bool, seco
         seconds = seconds or UNATTENDED_SECONDS
     frames = choose_footage(video, seconds, can_use_camera=kind is not None)
 
-    async with open_classroom() as room:
-        await room.enrol("Demo student")
+    async with open_classroom("Simulated class (demo)" if simulated else "Demo course") as room:
+        await room.enrol(STUDENT)
+        classmates = await simulation.gather(room.database, room.course, simulated)
+        began = time.time()
         if kind:
             browser = kind(room.folder, headless=headless)
             if frames:
@@ -116,15 +125,19 @@ async def run(video: Path | None, browser_name: str | None, headless: bool, seco
                 if seconds
                 else "Close the meeting's window or press Ctrl+C to stop."
             )
-            narration = asyncio.create_task(narrate(room, lecture.id))
+            background = asyncio.gather(
+                narrate(room, lecture.id), simulation.attend(room.database, lecture, classmates)
+            )
             try:
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(attend(), seconds)
             finally:
-                narration.cancel()
+                background.cancel()
+                await asyncio.gather(background, return_exceptions=True)
         await asyncio.sleep(0.5)  # the host sends its last summary as the browser closes
-        summaries = await room.database.run(stored_summaries, lecture.id)
-    if not summaries:
+        stored = await room.database.read(stored_summaries, lecture.id)
+    summaries = [each for each in stored if each["start"] + WINDOW_SECONDS > began]
+    if not any(each["student"] == STUDENT for each in summaries):
         raise HeedfulError(
             "No summary reached the site. Run it for longer; a Snap or Flatpak browser cannot start the host."
         )

@@ -33,7 +33,7 @@ class Lookout:
     ) -> None:
         self._store, self._choices, self._tasks, self._send, self._on_change = store, choices, tasks, send, on_change
         self.judge, self._coach = Judge(Settings(), choices.second_screens), Coach(Settings())
-        self.mirror = False
+        self.mirror, self._nudged_at = False, 0
         self.watch: Watch | None = None
         self.target: Target | None = None
         self.recorder: Recorder | None = None
@@ -53,6 +53,14 @@ class Lookout:
             self.recorder = target.attendance or Recorder.study_session(self._store)
             self._task = self._tasks.start(self._run(target.page, self.recorder))
 
+    def _pass_on_nudge(self, reading: Reading) -> None:
+        """One for the whole class is shown only to a student who seems to need it. The site never learns which."""
+        nudge = self.target.attendance.nudge if self.target and self.target.attendance else None
+        if nudge and nudge.at > self._nudged_at:
+            self._nudged_at = nudge.at
+            if self._choices.nudges and (nudge.personal or reading.state in ("distracted", "drowsy", "nobody")):
+                self._send(messages.Nudge("teacher"))
+
     async def _run(self, page: int, recorder: Recorder) -> None:
         reported_at = 0.0
         try:
@@ -68,6 +76,7 @@ class Lookout:
                 recorder.record(time.monotonic() - at, reading.state, reading.score, reading.fatigue_alert)
                 if advice := self._coach.step(at, reading.state, self._choices.nudges, self._choices.break_minutes):
                     self._send(messages.Nudge(advice))
+                self._pass_on_nudge(reading)
                 changed = not self.reading or reading.state != self.reading.state
                 self.reading = reading
                 if changed or at - reported_at > SCORE_SECONDS:

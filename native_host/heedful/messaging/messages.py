@@ -13,12 +13,12 @@ from heedful.reporting.store import Moment, Sitting
 
 from .wire import WireError
 
-PROTOCOL_VERSION = 1
+PROTOCOL_VERSION = 2
 FRAME_SECONDS = 1 / 15
 
 Side = Annotated[int, Meta(ge=0, le=16384)]
 Rectangle = tuple[int, int, int, int, int, int]  # a `View`
-Activity = Literal["no_course", "paused", "no_camera", "no_lecture", "other_meeting", "broken", "watching"]
+Activity = Literal["no_course", "paused", "no_camera", "no_lecture", "other_meeting", "on_break", "broken", "watching"]
 
 
 class Message(msgspec.Struct, tag_field="type", tag=str.lower, forbid_unknown_fields=True):
@@ -114,6 +114,8 @@ class Invitation(Message):
     name: str
     sharing: Sharing
     meeting: str
+    asked: tuple[str, ...]
+    student: str | None  # whose personal link it is
 
 
 class Error(Message):
@@ -129,6 +131,8 @@ class CourseView(msgspec.Struct):
     sharing: Sharing
     attention: bool
     fatigue: bool
+    asked: list[str]
+    page: str | None  # the student's own, on the site
     problem: Error | None
 
 
@@ -148,7 +152,7 @@ class Status(Message):
 
 
 class Nudge(Message):
-    advice: Advice
+    advice: Advice | Literal["teacher"]
 
 
 class Sight(Message):

@@ -59,7 +59,7 @@ class Session:
             case messages.Preview(link):
                 self._tasks.start(self._preview(link))
             case messages.Consent(course, attention, fatigue) if course in self._courses:
-                self._courses[course].signals = Signals(attention, fatigue)
+                self._courses[course].agree(Signals(attention, fatigue))
                 self._store.set_signals(course, Signals(attention, fatigue))
             case messages.Leave(course) if course in self._courses:
                 self._leave(course)
@@ -133,7 +133,9 @@ class Session:
     async def _preview(self, link: str) -> None:
         site, code = parse_join_link(link)
         status = await self._client.status(site, code)
-        self._send(messages.Invitation(link, site, status.name, status.sharing, status.meeting))
+        self._send(
+            messages.Invitation(link, site, status.name, status.sharing, status.meeting, status.signals, status.student)
+        )
 
     async def _join(self, join: messages.Join) -> None:
         async with self._joining:
@@ -185,11 +187,22 @@ class Session:
             return "no_course"
         if not self._pages:
             return "no_camera"
+        if possible_claim(self._pages, (each for each in self._courses.values() if each.on_break)):
+            return "on_break"
         return "other_meeting" if possible_claim(self._pages, self._courses.values()) else "no_lecture"
 
 
 def _course_view(attendance: Attendance) -> messages.CourseView:
     course, problem = attendance.course, error_reply(attendance.problem) if attendance.problem else None
+    page = f"{course.site}/join/{course.personal_code}" if course.personal_code else None
     return messages.CourseView(
-        course.student, course.name, course.site, course.meeting, course.sharing, *attendance.signals, problem
+        course.student,
+        course.name,
+        course.site,
+        course.meeting,
+        course.sharing,
+        *attendance.agreed,
+        course.asked.split(),
+        page,
+        problem,
     )

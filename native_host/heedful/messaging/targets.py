@@ -34,7 +34,7 @@ def _live_pairs(pages: Sequence[Page], courses: Iterable[Attendance]) -> list[tu
 
 
 def choose_target(pages: Sequence[Page], courses: Iterable[Attendance], claim: Claim | None) -> Target | None:
-    for page, attendance, as_claim in _live_pairs(pages, courses):
+    for page, attendance, as_claim in _live_pairs(pages, (each for each in courses if not each.on_break)):
         if page.own or as_claim == claim or (attendance.lecture and is_meeting(page.url, attendance.lecture.meeting)):
             return Target(page.id, attendance)
     return next((Target(page.id, None) for page in pages if page.own == STUDY), None)

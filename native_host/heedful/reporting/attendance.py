@@ -2,11 +2,12 @@
 
 import asyncio
 import contextlib
+import random
 import sqlite3
 import time
 from collections.abc import Callable
 
-from heedful.contract import Lecture, Summary
+from heedful.contract import CourseStatus, Lecture, Nudge, Summary
 from heedful.errors import HeedfulError
 from heedful.measurements import Signals
 
@@ -16,6 +17,8 @@ from .store import Course, Heard, Store
 from .summariser import Summariser
 
 POLL_SECONDS = 4
+QUIET_SECONDS = 11  # without an answer to a summary for this long, the site is asked
+SPREAD_SECONDS = 0.5  # a whole class's windows end at once
 READING_DELAY = 2  # readings come in batches, so a window is closed only this long after its end
 OFFLINE_LECTURE_SECONDS = 15 * 60  # how long a lecture is taken to go on without word from its site
 
@@ -24,14 +27,15 @@ class Attendance(Recorder):
     def __init__(self, course: Course, store: Store, client: SiteClient, on_change: Callable[[], None]) -> None:
         super().__init__(store, course.name)
         self.course, self._client, self._on_change = course, client, on_change
-        self.signals = Signals(bool(course.attention), bool(course.fatigue))
+        self.agree(Signals(bool(course.attention), bool(course.fatigue)))
+        self.nudge: Nudge | None = None
         self.problem: HeedfulError | None = None
-        self._in_call = False
+        self._in_call = self._widened = False
         self._wake = asyncio.Event()
         # A host that restarts while the site is down goes on with the lecture that it last heard of.
         last = store.live_lecture(course)
         self._heard_at = self._saved_at = last.heard_at if last else 0.0
-        self._asked = False
+        self._asked, self.on_break = False, bool(last and last.on_break)
         if last:
             self._summariser, self._clock_error = Summariser(last.lecture), last.clock_error
 
@@ -39,6 +43,9 @@ class Attendance(Recorder):
     def lecture(self) -> Lecture | None:
         heard_lately = abs(time.time() - self._heard_at) < OFFLINE_LECTURE_SECONDS
         return self._summariser.lecture if self._summariser and self._asked and heard_lately else None
+
+    def agree(self, signals: Signals) -> None:
+        self.agreed, self.signals = signals, signals.within(self.course.asked.split())
 
     def set_in_call(self, in_call: bool) -> None:
         """The site is asked about lectures only while a camera is on at the course's meeting service."""
@@ -55,9 +62,14 @@ class Attendance(Recorder):
                     if draft := self._summariser.so_far():
                         self._store.post(self.course, draft, draft=True)
                 self._store.release_drafts()
-                self.problem = await self._ask_about_lecture() if self._in_call else None
-                self._on_change()
-                await self._client.deliver(self._store, self.course)
+                if self._should_ask():
+                    await self._ask_about_lecture()
+                await self._client.deliver(self._store, self.course, self._hear)
+                if self._widened:
+                    raise HeedfulError(
+                        "This course now shares more than you agreed to. Leave it and join again.", "widened"
+                    )
+                self.problem = None
             except HeedfulError as error:
                 self.problem = error
             except sqlite3.Error as error:
@@ -67,30 +79,42 @@ class Attendance(Recorder):
                 async with asyncio.timeout(POLL_SECONDS):
                     await self._wake.wait()
 
-    async def _ask_about_lecture(self) -> HeedfulError | None:
+    def _should_ask(self) -> bool:
+        """While summaries flow, the answer to each is the course's status."""
+        reporting = self._asked and self._summariser and not self.on_break and not self.problem
+        return self._in_call and not (reporting and abs(time.time() - self._heard_at) < QUIET_SECONDS)
+
+    async def _ask_about_lecture(self) -> None:
         try:
             status = await self._client.status(self.course.site, self.course.code)
         finally:
             self._asked = self._in_call
+        self._hear(status)
+
+    def _hear(self, status: CourseStatus) -> None:
         self._heard_at = time.time()
         if abs(status.now - self._now()) > 1:  # smaller differences are the network's delay
             self._clock_error = status.now - time.time()
-        widened = status.sharing == "by_student" != self.course.sharing
-        lecture = None if widened else status.lecture
+        self._widened = status.sharing == "by_student" != self.course.sharing
+        lecture = None if self._widened else status.lecture
         changed = lecture != (self._summariser.lecture if self._summariser else None)
         if changed:
             self.end()
             self._summariser = Summariser(lecture) if lecture else None
+        changed, self.on_break = changed or status.on_break != self.on_break, status.on_break
+        self.nudge = status.nudge
         if changed or (lecture and abs(self._heard_at - self._saved_at) > 60):
-            heard = Heard(lecture, self._heard_at, self._clock_error) if lecture else None
+            heard = Heard(lecture, self._heard_at, self._clock_error, self.on_break) if lecture else None
             self._store.save_live_lecture(self.course, heard)
             self._saved_at = self._heard_at
-        if widened:
-            return HeedfulError("This course now shares more than you agreed to. Leave it and join again.", "widened")
-        return None
+        if (offer := self.course._replace(name=status.name, asked=" ".join(status.signals))) != self.course:
+            self.course, self.course_name = offer, offer.name
+            self.agree(self.agreed)
+            self._store.save_offer(offer)
+        self._on_change()
 
     def _keep(self, summary: Summary | None) -> None:
         super()._keep(summary)
         if summary:
             self._store.post(self.course, summary)
-            self._wake.set()
+            asyncio.get_running_loop().call_later(random.uniform(0, SPREAD_SECONDS), self._wake.set)

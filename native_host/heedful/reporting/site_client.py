@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Callable
 from typing import TypeVar
 from urllib.parse import urlsplit
 
@@ -52,26 +53,38 @@ class SiteClient:
 
     async def join(self, store: Store, link: str, name: str, agreed: Sharing, signals: Signals) -> Course:
         site, code = parse_join_link(link)
-        if (site, code) in {(course.site, course.code) for course in store.courses()}:
-            raise HeedfulError("You have already joined this course.", "already_joined")
+        self._check_new(store, site, code)
         status, key = await self.status(site, code), Ed25519PrivateKey.generate()
         url = f"{site}/api/courses/{code}/students"
         body = msgspec.json.encode(Joining(name.strip(), key.public_key().public_bytes_raw(), agreed))
-        student = (await self._request(url, Joined, body)).student
-        course = Course(student, site, code, status.name, agreed, status.meeting, key.private_bytes_raw(), *signals)
+        joined = await self._request(url, Joined, body)
+        store.record_sent(joined.student, url, body)
+        self._check_new(store, site, joined.course_code)
+        course = Course(
+            joined.student, site, joined.course_code, status.name, agreed, status.meeting, key.private_bytes_raw()
+        )._replace(asked=" ".join(status.signals), personal_code=joined.personal_code)
+        # Agreeing to what was not asked for would let it be turned on later, unasked.
+        course = course._replace(**signals.within(status.signals)._asdict())
         store.add_course(course)
-        store.record_sent(student, url, body)
         return course
 
-    async def deliver(self, store: Store, course: Course) -> None:
+    @staticmethod
+    def _check_new(store: Store, site: str, code: str) -> None:
+        if any(site == course.site and code in (course.code, course.personal_code) for course in store.courses()):
+            raise HeedfulError("You have already joined this course. To join afresh, leave it first.", "already_joined")
+
+    async def deliver(self, store: Store, course: Course, heard: Callable[[CourseStatus], None] | None = None) -> None:
         """Empty a course's outbox, oldest first. What cannot be sent now stays there."""
         while letter := store.next_letter(course):
-            store.settle(letter, await self._send(letter))
+            answer = await self._send(letter)
+            store.settle(letter, answer if isinstance(answer, str) else "confirmed")
+            if heard and isinstance(answer, CourseStatus):
+                heard(answer)
 
-    async def _send(self, letter: Letter) -> str:
+    async def _send(self, letter: Letter) -> CourseStatus | str:
         signature = {contract.SIGNATURE_HEADER: base64.b64encode(letter.signature).decode()}
         try:
-            await self._request(letter.url, dict, letter.body, signature)
+            return await self._request(letter.url, CourseStatus, letter.body, signature)
         except SiteError as error:
             if error.code in FINAL_REFUSALS:
                 return f"refused: {str(error)[:200]}"

@@ -14,11 +14,9 @@ from heedful.contract import WINDOW_SECONDS, Lecture, Sharing, Summary
 from heedful.errors import HeedfulError
 from heedful.measurements import Signals, State
 
-FORMAT_VERSION = 1
 LETTERS_A_PAGE = 500
 MAX_SITTINGS = 3000  # listed; with these two, a reply stays under the browsers' 1 MB
-SCHEMA = f"""
-BEGIN IMMEDIATE;
+FIRST_TABLES = """
 CREATE TABLE IF NOT EXISTS courses (
     student TEXT PRIMARY KEY, site TEXT NOT NULL, code TEXT NOT NULL, name TEXT NOT NULL, sharing TEXT NOT NULL,
     meeting TEXT NOT NULL, private_key BLOB NOT NULL, attention INTEGER NOT NULL, fatigue INTEGER NOT NULL,
@@ -32,9 +30,13 @@ CREATE TABLE IF NOT EXISTS history (
     lecture TEXT NOT NULL, sequence INTEGER NOT NULL, course TEXT, start INTEGER NOT NULL, state TEXT NOT NULL,
     score INTEGER, lost INTEGER NOT NULL, PRIMARY KEY (lecture, sequence)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS choices (one INTEGER PRIMARY KEY CHECK (one = 1), json BLOB NOT NULL);
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
 """
+# Step n takes a file from version n to the next.
+MIGRATIONS = (
+    FIRST_TABLES,
+    """ALTER TABLE courses ADD COLUMN asked TEXT NOT NULL DEFAULT 'attention fatigue';
+       ALTER TABLE courses ADD COLUMN personal_code TEXT NOT NULL DEFAULT ''""",
+)
 
 
 class Course(NamedTuple):
@@ -47,6 +49,8 @@ class Course(NamedTuple):
     private_key: bytes
     attention: bool = True
     fatigue: bool = True
+    asked: str = ""  # the signals that the course asks for and its site allows, with spaces between
+    personal_code: str = ""
 
 
 class Letter(NamedTuple):
@@ -80,6 +84,7 @@ class Heard(msgspec.Struct):
     lecture: Lecture
     heard_at: float
     clock_error: float
+    on_break: bool = False
 
 
 class Claim(msgspec.Struct):
@@ -109,10 +114,14 @@ class Store:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(mode=0o600)
             self._db = sqlite3.connect(path, isolation_level=None)
-            (version,) = self._db.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION:
-                raise HeedfulError(f"{path} was written by a newer Heedful. Update this one.")
-            self._db.executescript("PRAGMA secure_delete = ON;" + ("" if version else SCHEMA))
+            self._db.executescript("PRAGMA secure_delete = ON; BEGIN IMMEDIATE")  # two browsers may start at once
+            with self._db:
+                (version,) = self._db.execute("PRAGMA user_version").fetchone()
+                if version > len(MIGRATIONS):
+                    raise HeedfulError(f"{path} was written by a newer Heedful. Update this one.")
+                for reached, step in enumerate(MIGRATIONS[version:], version + 1):
+                    for statement in (*step.split(";"), f"PRAGMA user_version = {reached}"):
+                        self._db.execute(statement)
         except (OSError, sqlite3.Error) as error:
             raise HeedfulError(f"Heedful's data in {path} cannot be opened: {error}") from error
 
@@ -123,7 +132,12 @@ class Store:
         return [Course(*row) for row in self._db.execute(f"SELECT {', '.join(Course._fields)} FROM courses")]
 
     def add_course(self, course: Course) -> None:
-        self._db.execute("INSERT INTO courses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", (*course, time.time()))
+        statement = f"INSERT INTO courses ({', '.join(Course._fields)}, agreed_at) VALUES ({'?, ' * len(course)}?)"
+        self._db.execute(statement, (*course, time.time()))
+
+    def save_offer(self, course: Course) -> None:
+        statement = "UPDATE courses SET name = ?, asked = ? WHERE student = ?"
+        self._db.execute(statement, (course.name, course.asked, course.student))
 
     def set_signals(self, student: str, signals: Signals) -> None:
         statement = "UPDATE courses SET attention = ?, fatigue = ?, agreed_at = ? WHERE student = ?"

@@ -8,7 +8,6 @@ from sqlalchemy import (
     Boolean,
     Column,
     Float,
-    ForeignKey,
     Integer,
     LargeBinary,
     Text,
@@ -16,16 +15,10 @@ from sqlalchemy import (
     text,
 )
 
+from heedful_site.storage.migrations.columns import belongs_to, required
+
 revision = "1"
 down_revision = None
-
-
-def required(name: str, kind: Any, *, key: bool = False) -> Column[Any]:
-    return Column(name, kind, nullable=False, primary_key=key)
-
-
-def belongs_to(name: str, *, key: bool = False) -> Column[str]:
-    return Column(name, Text, ForeignKey(f"{name}s.id", ondelete="CASCADE"), nullable=False, primary_key=key)
 
 
 def state_seconds() -> list[Column[Any]]:
