@@ -4,7 +4,6 @@ import argparse
 import asyncio
 import bisect
 import contextlib
-import gc
 import json
 import math
 import sys
@@ -15,11 +14,13 @@ from pathlib import Path
 
 import aiohttp
 import psutil
+from sqlalchemy import Connection
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from heedful.contract import WINDOW_SECONDS, Sharing
-from heedful_site.storage.database import Database
+from heedful_site.server import collect_seldom
+from heedful_site.storage.database import Database, sql
 from tools import postgres
 from tools.site_history import add_past
 from tools.site_load import Class, Hosts, Site, counted, enrol_classes, follow, running_site
@@ -55,6 +56,14 @@ async def cause_fault(fault: str | None, site: Site, server: postgres.Postgres |
         await asyncio.to_thread(server.start)
 
 
+def begin_soon(db: Connection, classes: list[Class], sequence: int) -> None:
+    """Setting up took a while, so the lectures are moved to where that window ends in three seconds."""
+    delay = round(time.time()) + 3 - classes[0].lecture.time_of(sequence + 1)
+    sql(db, "UPDATE lectures SET started = started + :delay", delay=delay)
+    for group in classes:
+        group.lecture.started += delay
+
+
 async def note_memory(site: Site, megabytes: list[int]) -> None:
     while True:
         await asyncio.sleep(WINDOW_SECONDS)
@@ -68,15 +77,16 @@ async def measure(args: argparse.Namespace, address: str, server: postgres.Postg
     past, megabytes = args.minutes_in * 60 // WINDOW_SECONDS, list[int]()
     sequences, no_limit = range(past, past + 1 + args.seconds // WINDOW_SECONDS), aiohttp.ClientTimeout()
     with contextlib.closing(Database(address)) as database:
+        classes = await database.run(enrol_classes, sizes, levels, past)
+        await database.run(add_past, [group.lecture for group in classes], past)
         async with (
             running_site(address) as site,
             aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=500)) as proxy,
             aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), timeout=no_limit) as teachers,
         ):
-            classes = await database.run(enrol_classes, sizes, levels, past)
-            await database.run(add_past, [group.lecture for group in classes], past)
+            await database.run(begin_soon, classes, past)
             before = await database.read(counted)
-            gc.freeze()
+            collect_seldom()
             watching = [follow(teachers, site, group) for group in classes]
             background = asyncio.gather(note_memory(site, megabytes), *watching)
             started, own_cpu = time.time(), time.process_time()

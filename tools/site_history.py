@@ -20,6 +20,9 @@ def add_past(db: Connection, held: Sequence[Lecture], count: int) -> None:
         seated = (attendance.Presence(lecture.id, each.id, seat, everything) for seat, each in enumerate(enrolled))
         attendance.save(db, seated)
         points = (Point(at, size, 0, size, 70 + at % 20, size, 0, size, 0, 0, 0, 0) for at in range(count))
-        rows = [{"lecture": lecture.id, "tally": None, "due": None, **msgspec.structs.asdict(each)} for each in points]
+        rows = [
+            {"lecture": lecture.id, "tally": None, "due": None, "version": 0, **msgspec.structs.asdict(each)}
+            for each in points
+        ]
         sql_many(db, windows.SAVE, rows)
     lectures.save(db, held)

@@ -65,7 +65,7 @@ async def running_site(database: str) -> AsyncIterator[Site]:
 def enrol_classes(
     db: Connection, sizes: Sequence[int], levels: Sequence[Sharing], windows_past: int = 0
 ) -> list[Class]:
-    """Their first window ends a few seconds from now, each in its own second of the ten."""
+    """Their windows end in each second of the ten, evenly."""
     settings.change(db, set_up=True, signals=SIGNALS)
     teacher = accounts.save_teacher(db, "teacher@example.org", "no password")
     made = [
@@ -73,7 +73,7 @@ def enrol_classes(
         for index in range(len(sizes))
     ]
     enrolled = [simulation.enrol(db, course, size) for course, size in zip(made, sizes, strict=True)]
-    session, first = accounts.start_session(db, teacher), int(time.time()) + 4 - (windows_past + 1) * WINDOW_SECONDS
+    session, first = accounts.start_session(db, teacher), int(time.time()) - (windows_past + 1) * WINDOW_SECONDS
     starts = (first + index // len(levels) % WINDOW_SECONDS for index in range(len(made)))
     return [
         Class(lectures.start_lecture(db, course, course.meeting, 360, started), classmates, session)

@@ -1,4 +1,6 @@
+import functools
 import logging
+import time
 import traceback
 
 from heedful.errors import HeedfulError
@@ -23,9 +25,14 @@ def unavailable() -> Refused:
     return Refused(503, "unavailable", "The site's database is not available. Try again shortly.")
 
 
+@functools.lru_cache(16)
+def _log_once(message: str, _minute: int) -> None:
+    logging.getLogger(__package__).error("The database failed: %s", message)
+
+
 def log_failure(error: Exception) -> None:
     """Of a database's error only the first line, since the rest may quote a row."""
     if cause := getattr(error, "orig", None):
-        logging.getLogger(__package__).error("The database failed: %s", str(cause).partition("\n")[0])
+        _log_once(str(cause).partition("\n")[0], int(time.monotonic() // 60))
     else:
         logging.getLogger(__package__).error("".join(traceback.format_exception(error)))

@@ -9,7 +9,7 @@ from .storage import summaries
 from .storage.database import Database
 from .storage.summaries import Letter
 
-PACE_SECONDS = 0.025  # between the starts of two transactions
+PACE_SECONDS = 0.04  # between the starts of two transactions
 MAX_BATCH = 500
 MAX_WAITING = 5000
 

@@ -33,6 +33,12 @@ async def serving(app: web.Application, host: str = "127.0.0.1", port: int = 0) 
         await runner.cleanup()
 
 
+def collect_seldom() -> None:
+    """By default, requests that wait for a commit look long-lived, and set off full collections of up to 50 ms."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 def checked_public_url(address: str) -> str:
     if address and not (is_secure(address) and URL(address).path_qs == "/"):
         raise HeedfulError(
@@ -46,7 +52,7 @@ async def serve(database_url: str, host: str, port: int, public_url: str) -> Non
     with contextlib.closing(Database(database_url)) as database:
         async with serving(app := create_app(database, public_url), host, port) as address:
             app[ADDRESS].own = address
-            gc.freeze()  # or each full collection would stop the site to look through all that was imported
+            collect_seldom()
             print(f"The course site is at {app[ADDRESS]}", flush=True)
             if token := await database.run(accounts.invite_operator):
                 print(f"Make the operator's account at {app[ADDRESS]}/welcome/{token}", flush=True)

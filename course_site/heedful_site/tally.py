@@ -18,7 +18,7 @@ COUNTS: dict[Topic, tuple[str, ...]] = {
 }
 
 
-class Point(Struct):
+class Point(Struct, gc=False):
     """What the teacher is shown. With class totals a count is the low end of its `count_range`."""
 
     sequence: int

@@ -38,6 +38,11 @@ async def test_forged_repeated_and_malformed_summaries_count_for_nothing(site, c
     assert await course.send(student._replace(key=other.key), good) == (403, "forged")
     assert await course.send(student, course.summary(0, 100), signed=good) == (403, "forged")
     assert (await course.host.request("POST", f"/api/students/{student.id}/summaries", data=good)).status == 403
+    assert (
+        await course.host.request(
+            "POST", f"/api/students/{student.id}/summaries", headers={"Heedful-Signature": "YQ=="}
+        )
+    ).status == 403
     assert await course.send(other._replace(id="stranger"), good) == (404, "no_student")
     for body in (
         good[:-5],

@@ -169,7 +169,13 @@ async def test_lectures_and_then_students_expire(site, clock):
     clock(2 * DAY)
     await course.start()
     await course.send(kept, course.summary(0, 60))
-    for wait, names, scores in [(0, ["Gone", "Kept"], [50, 60]), (1.5 * DAY, ["Kept"], [60]), (2 * DAY, [], [])]:
+    both = ["Gone", "Kept"]
+    for wait, names, scores in [
+        (0, both, [50, 60]),
+        (1.5 * DAY, both, [60]),
+        (87 * DAY, ["Kept"], []),
+        (2 * DAY, [], []),
+    ]:
         clock(wait)
         while await site.database.run(personal_data.expire_some):
             pass

@@ -82,9 +82,12 @@ def _tile(student: students.Student, presence: attendance.Presence | None, seque
     return Tile(student.id, student.name, "present" if moments.has(presence.checked_in, sequence) else None, None, lost)
 
 
-def read(db: Connection, course: Course, lecture_id: str) -> Dashboard:
+def read(db: Connection, course: Course, lecture_id: str, earlier: Dashboard | None = None) -> Dashboard:
     lecture, signals = lectures.find(db, course.id, lecture_id), course.allowed(settings.read(db))
-    curve, sequence, on_break = windows.curve(db, lecture), lecture.sequence, lecture.on_break
+    curve = (
+        windows.curve(db, lecture, earlier.curve, earlier.lecture.version) if earlier else windows.curve(db, lecture)
+    )
+    sequence, on_break = lecture.sequence, lecture.on_break
     there = attendance.load(db, [lecture.id]) if lecture.live else {}
     tiles = []
     if lecture.live and course.sharing == "by_student":

@@ -3,7 +3,7 @@
 import asyncio
 import functools
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -113,6 +113,7 @@ class Database:
             raise HeedfulError(f"The database {named} cannot be opened: {getattr(error, 'orig', error)}") from error
         postgres = self.writer.dialect.name == "postgresql"
         snapshot: dict[str, Any] = {"isolation_level": "REPEATABLE READ"} if postgres else {"reading": True}
+        self._head_start, self._overrunning = 0 if postgres else 0.03, 0
         self.reader = self.writer.execution_options(**snapshot)
         self._writers, self._readers = (
             ThreadPoolExecutor(POSTGRES_WRITERS if postgres else 1),
@@ -124,13 +125,26 @@ class Database:
         with engine.begin() as db:
             return work(db, *args, **kwargs)
 
+    async def _outcome(self, job: Future[Result]) -> Result:
+        # SQLite's driver hands the interpreter's lock over at every row. With the event loop held still for a moment,
+        # nobody takes it, and a busy site spends a quarter less CPU. A job that must queue gets no such start.
+        if self._head_start and not self._overrunning:
+            wait([job], self._head_start)
+        if job.done():
+            return job.result()
+        self._overrunning += 1
+        try:
+            return await asyncio.wrap_future(job)
+        finally:
+            self._overrunning -= 1
+
     async def run(
         self,
         work: Callable[Concatenate[Connection, Arguments], Result],
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Result:
-        return await asyncio.wrap_future(self._writers.submit(self._transact, self.writer, work, *args, **kwargs))
+        return await self._outcome(self._writers.submit(self._transact, self.writer, work, *args, **kwargs))
 
     async def read(
         self,
@@ -139,7 +153,7 @@ class Database:
         **kwargs: Arguments.kwargs,
     ) -> Result:
         """On a snapshot, beside the writers, so that a long report delays no summary."""
-        return await asyncio.wrap_future(self._readers.submit(self._transact, self.reader, work, *args, **kwargs))
+        return await self._outcome(self._readers.submit(self._transact, self.reader, work, *args, **kwargs))
 
     def close(self) -> None:
         self._writers.shutdown()

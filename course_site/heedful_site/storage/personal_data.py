@@ -15,6 +15,7 @@ from .students import Student
 from .summaries import stored_summaries
 
 DAY = 24 * 3600
+MIN_STUDENT_DAYS = 90  # however soon lectures are erased, a class need not join again each week
 
 
 def export(db: Connection, student: Student) -> dict[str, Any]:
@@ -39,7 +40,8 @@ def erase(db: Connection, student: Student) -> None:
     """The class's curve stays, but not where so few made it that it is still about this student."""
     lectures.save(db, lectures.locked(db, (each.id for each in lectures.lectures_of(db, student.course))).values())
     statement = """UPDATE windows SET score = NULL, scored = NULL, attentive = NULL, distracted = NULL, seen = NULL,
-                       present = NULL, drowsy = NULL, away = NULL, unknown = NULL, lost = 0, tally = NULL
+                       present = NULL, drowsy = NULL, away = NULL, unknown = NULL, lost = 0, tally = NULL,
+                       version = (SELECT version FROM lectures WHERE id = lecture)
                    WHERE (seen < :few OR scored < :few)
                    AND (lecture, sequence) IN (SELECT lecture, sequence FROM summaries WHERE student = :id)"""
     sql(db, statement, id=student.id, few=MIN_GROUP)
@@ -74,12 +76,15 @@ def merge(db: Connection, double: Student, kept: Student) -> None:
 
 def expire_some(db: Connection) -> bool:
     """One lecture at a time, so that live ones are not held up. Returns whether there may be more."""
-    before = int(time.time()) - settings.read(db).retention_days * DAY
-    if lecture := sql(db, "SELECT id FROM lectures WHERE ends < :before LIMIT 1", before=before).scalar():
-        lectures.delete_lecture(db, lecture)
+    now, days = int(time.time()), settings.read(db).retention_days
+    if old := sql(db, "SELECT id, ends FROM lectures WHERE ends < :before LIMIT 1", before=now - days * DAY).first():
+        statement = """UPDATE students SET last_active = :ends
+                       WHERE last_active < :ends AND id IN (SELECT student FROM attendance WHERE lecture = :id)"""
+        sql(db, statement, ends=old.ends, id=old.id)
+        lectures.delete_lecture(db, old.id)
         return True
-    statement = """DELETE FROM students WHERE added < :before
+    statement = """DELETE FROM students WHERE last_active < :before
                    AND NOT EXISTS (SELECT 1 FROM attendance WHERE student = students.id)
                    AND NOT EXISTS (SELECT 1 FROM corrections WHERE student = students.id)"""
-    sql(db, statement, before=before)
+    sql(db, statement, before=now - max(days, MIN_STUDENT_DAYS) * DAY)
     return False

@@ -63,7 +63,7 @@ def behind_link(db: Connection, code: str) -> tuple[Course, Student | None]:
 
 def _insert(db: Connection, course: str, entry: Entry, lms_user: str | None) -> Student:
     student = Student(new_id(), course, *entry, lms_user, _new_code())
-    insert(db, "students", **student._asdict(), added=int(time.time()))
+    insert(db, "students", **student._asdict(), last_active=int(time.time()))
     return student
 
 

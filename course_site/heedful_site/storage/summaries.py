@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import msgspec
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from msgspec.structs import asdict, replace
+from nacl.exceptions import CryptoError
+from nacl.signing import VerifyKey
 from sqlalchemy import Connection
 
 from heedful.contract import WINDOW_SECONDS, CourseStatus, Nudge, StateSeconds, Summary
@@ -45,9 +45,9 @@ def _open(letter: Letter, sender: Any) -> Report | Refused:
     if not sender:
         return Refused(404, "no_student", "The site does not know you in this course. Leave it and join again.")
     try:
-        Ed25519PublicKey.from_public_bytes(sender[3]).verify(letter.signature, letter.body)
+        VerifyKey(sender[3]).verify(letter.body, letter.signature)
         return Report(sender[1], sender[2], _summaries.decode(letter.body))
-    except InvalidSignature:
+    except CryptoError:
         return Refused(403, "forged", "The summary's signature does not match this student's key.")
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         return Invalid(f"The summary could not be read: {error}")
@@ -96,6 +96,7 @@ class Batch:
         self._presences = attendance.load(db, self._lectures, {each.student for each in reports})
         self._windows = Windows(db, self._lectures, {each.summary.sequence for each in reports})
         self._changed: dict[attendance.Key, Presence] = {}
+        self._with_new_seats: set[str] = set()
         self._kept: list[dict[str, object]] = []
 
     def count(self, report: Report) -> CourseStatus:
@@ -106,7 +107,9 @@ class Batch:
             raise Refused(404, "outside_lecture", "This course has no such lecture.")
         _check_time(lecture, summary)
         key = lecture.id, student
-        presence = self._presences[key] = self._presences.get(key) or attendance.take_seat(lecture, student)
+        if not (presence := self._presences.get(key)):
+            presence = self._presences[key] = attendance.take_seat(lecture, student)
+            self._with_new_seats.add(lecture.id)
         if moments.has(presence.reported, sequence):
             raise Refused(409, "repeated", "This summary has already been counted.")
         presence.reported |= 1 << sequence
@@ -123,8 +126,7 @@ class Batch:
     def save(self) -> None:
         attendance.save(self._db, self._changed.values())
         sql_many(self._db, KEEP, self._kept)
-        self._windows.save()
-        lectures.save(self._db, (self._lectures[key] for key in {lecture for lecture, _ in self._changed}))
+        lectures.save(self._db, (self._lectures[key] for key in self._windows.save() | self._with_new_seats))
 
 
 def receive(db: Connection, letters: Sequence[Letter]) -> list[CourseStatus | Refused]:

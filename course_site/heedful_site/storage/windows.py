@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -20,7 +20,7 @@ from .lectures import Lecture
 
 GRACE_SECONDS = 5  # for summaries on their way, after the window's end or the last to arrive
 SHOWN = Point.__struct_fields__
-SAVE = insert_statement("windows", ("lecture", *SHOWN, "tally", "due"), ("lecture", "sequence"))
+SAVE = insert_statement("windows", ("lecture", *SHOWN, "tally", "due", "version"), ("lecture", "sequence"))
 _tallies, _groups = msgspec.json.Decoder(Tally), msgspec.json.Decoder(Groups)
 
 
@@ -88,16 +88,18 @@ class Windows:
         tally.settle(window.tally, window.point, self._groups_of(window.lecture))
         window.tally = window.due = None
 
-    def save(self) -> None:
-        """Settles what is complete or due. Attendance is to be saved before this, and the lectures after it."""
+    def save(self) -> set[str]:
+        """Settles what is complete or due, so attendance is to be saved first. Returns the lectures to save next."""
         now, rows = time.time(), []
         for (lecture, _), window in sorted(self._changed.items()):
             if window.due and (window.due <= now or self._complete(window)):
                 self._settle(window)
                 window.lecture.history = msgspec.json.encode(self._groups_of(window.lecture))
             hidden = {"tally": window.tally and msgspec.json.encode(window.tally), "due": window.due}
+            hidden["version"] = window.lecture.version + 1
             rows.append({"lecture": lecture, **msgspec.structs.asdict(window.point), **hidden})
         sql_many(self._db, SAVE, rows)
+        return {lecture for (lecture, _), window in self._changed.items() if not window.due}
 
 
 def settle_due(db: Connection) -> None:
@@ -125,6 +127,9 @@ def press_lost(db: Connection, course: Course, lecture: Lecture, student: str) -
     lectures.save(db, [lecture])
 
 
-def curve(db: Connection, lecture: Lecture) -> list[Point]:
-    query = f"SELECT {', '.join(SHOWN)} FROM windows WHERE lecture = :id AND reporting + lost > 0 ORDER BY sequence"
-    return [Point(*row) for row in sql(db, query, id=lecture.id).all()]
+def curve(db: Connection, lecture: Lecture, known: Sequence[Point] = (), known_version: int = -1) -> list[Point]:
+    """Given the curve as it was at an earlier version of the lecture, it reads only what has changed."""
+    query = f"SELECT {', '.join(SHOWN)} FROM windows WHERE lecture = :id AND version > :known AND reporting + lost > 0"
+    changed = (Point(*row) for row in sql(db, query, id=lecture.id, known=known_version).all())
+    points = {point.sequence: point for point in (*known, *changed)}
+    return [points[sequence] for sequence in sorted(points)]

@@ -23,8 +23,8 @@ from .context import SESSION_COOKIE, database, render
 from .monitoring import METRICS
 
 POLL_SECONDS = 0.2
-REDRAW_SECONDS = 0.6  # at least this long between two redraws
-QUIET_SECONDS = 10  # and at most this long, since figures go stale without any change
+REDRAW_SECONDS = 1.0  # at least this long between two redraws
+QUIET_SECONDS = 12  # and at most this long, since figures go stale without any change
 MAX_FOLLOWERS = 20  # of one lecture
 
 routes = web.RouteTableDef()
@@ -56,9 +56,11 @@ def board_values(board: Dashboard) -> dict[str, object]:
     return board._asdict() | {"chart": chart.of_lecture(board), "min_group": MIN_GROUP}
 
 
-def _read_if_allowed(db: Connection, session: str, lecture: Lecture) -> Dashboard:
+def _read_if_allowed(db: Connection, session: str, lecture: Lecture, earlier: Dashboard | None) -> Dashboard:
     teacher = accounts.session_teacher(db, session)
-    return dashboard.read(db, courses.own_course(db, teacher.id if teacher else "", lecture.course), lecture.id)
+    return dashboard.read(
+        db, courses.own_course(db, teacher.id if teacher else "", lecture.course), lecture.id, earlier
+    )
 
 
 def _event(request: web.Request, board: Dashboard) -> bytes:
@@ -72,7 +74,7 @@ def _event(request: web.Request, board: Dashboard) -> bytes:
 @in_lecture
 async def follow(request: web.Request, _: Course, lecture: Lecture) -> web.StreamResponse:
     """Server-sent events."""
-    everyone, changed = request.app[FOLLOWERS], asyncio.Event()
+    everyone, changed, board = request.app[FOLLOWERS], asyncio.Event(), None
     if len(followers := everyone.waiting[lecture.id]) >= MAX_FOLLOWERS:
         raise Refused(429, "too_many", f"This lecture is open in {MAX_FOLLOWERS} windows already.")
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"})
@@ -84,7 +86,7 @@ async def follow(request: web.Request, _: Course, lecture: Lecture) -> web.Strea
         ):
             await response.prepare(request)
             while not everyone.closing:
-                board = await database(request).read(_read_if_allowed, request.cookies[SESSION_COOKIE], lecture)
+                board = await database(request).read(_read_if_allowed, request.cookies[SESSION_COOKIE], lecture, board)
                 followers[changed] = board.lecture.version
                 changed.clear()
                 await response.write(_event(request, board))

@@ -11,6 +11,7 @@ from heedful_site.errors import Invalid
 from heedful_site.roster import tidy
 from heedful_site.storage import accounts, lms_links, settings
 from heedful_site.storage.lms_links import Platform
+from heedful_site.storage.personal_data import MIN_STUDENT_DAYS
 
 from .access import operators_only
 from .context import (
@@ -47,7 +48,8 @@ async def ticked_signals(request: web.Request) -> tuple[str, ...]:
 
 @routes.get("/privacy")
 async def privacy_page(request: web.Request) -> web.Response:
-    return page(request, "privacy.html", settings=await database(request).read(settings.read))
+    chosen = await database(request).read(settings.read)
+    return page(request, "privacy.html", settings=chosen, student_days=MIN_STUDENT_DAYS)
 
 
 async def operator_page(request: web.Request) -> web.Response:

@@ -1,5 +1,7 @@
 """A student's own pages, which need no install, no camera and no account."""
 
+import contextlib
+
 from aiohttp import web
 
 from heedful_site import moments
@@ -38,14 +40,11 @@ async def join_page(request: web.Request) -> web.Response:
     course, student = await database(request).read(students.behind_link, request.match_info["code"])
     if student:
         return await own_page(request, course, student)
-    try:
-        _, known = await database(request).read(
-            students.behind_link, ascii(request.cookies.get(f"heedful_{course.id}"))[1:-1]
-        )
-    except Refused:
-        known = None
+    if (remembered := request.cookies.get(f"heedful_{course.id}", "")).isalnum():
+        with contextlib.suppress(Refused):
+            _, student = await database(request).read(students.behind_link, remembered)
     signals = course.allowed(await database(request).read(settings.read))
-    return page(request, "join.html", course=course, known=known, signals=signals)
+    return page(request, "join.html", course=course, known=student, signals=signals)
 
 
 @routes.post("/join/{code}")

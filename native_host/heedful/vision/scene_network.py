@@ -52,7 +52,7 @@ def merged(candidates: list[Candidate]) -> list[Candidate]:
     """The surest candidate for each face, surest first, with the mean of the boxes that agree on it."""
     boxes, confidences = np.array([each.box for each in candidates]), np.array([each.confidence for each in candidates])
     kept = []
-    for index in cv2.dnn.NMSBoxes(boxes, confidences, 0, SAME_FACE_OVERLAP):
+    for index in cv2.dnn.NMSBoxes(boxes.tolist(), confidences.tolist(), 0, SAME_FACE_OVERLAP):
         near = np.flatnonzero(abs(boxes[:, 0] - boxes[index, 0]) < boxes[index, 2])
         votes = (overlaps(boxes[index, None], boxes[near])[0] > AGREEING_OVERLAP) * confidences[near] ** 2
         kept.append(candidates[index]._replace(box=Box(*(votes @ boxes[near] / votes.sum()).tolist())))

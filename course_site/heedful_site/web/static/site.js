@@ -1,5 +1,5 @@
 const RETRY_MS = 3000;
-const SILENCE_MS = 30_000; // the site speaks at least every 10 s
+const SILENCE_MS = 30_000; // the site speaks at least every 13 s
 
 /** @type {Record<string, string>} */
 const shown = {};

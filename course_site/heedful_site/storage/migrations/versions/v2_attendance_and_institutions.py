@@ -75,6 +75,7 @@ def _create_tables() -> None:
         *(Column(name, Integer) for name in shown),
         Column("tally", LargeBinary),
         Column("due", BigInteger),
+        required("version", BigInteger, default="0"),
     )
     op.create_table(
         "platforms",
@@ -123,7 +124,7 @@ def _create_tables() -> None:
         "students": [
             *(required(name, Text, default="''") for name in ("email", "number")),
             *(Column(name, Text) for name in ("lms_user", "code")),
-            required("added", BigInteger, default="0"),
+            required("last_active", BigInteger, default="0"),
         ],
         "lectures": [
             required("breaks", Text, default="'0'"),
@@ -143,7 +144,7 @@ def _carry_over() -> None:
     sql(db, "INSERT INTO course_teachers SELECT id, teacher FROM courses")
     sql(db, "INSERT INTO devices SELECT id, id, public_key, agreed_sharing, agreed_at FROM students")
     for student in sql(db, "SELECT id FROM students").scalars().all():
-        statement = "UPDATE students SET code = :code, added = :now WHERE id = :id"
+        statement = "UPDATE students SET code = :code, last_active = :now WHERE id = :id"
         sql(db, statement, code=secrets.token_hex(12), now=int(time.time()), id=student)
     for lecture in sql(db, "SELECT id FROM lectures").scalars().all():
         reported: dict[str, int] = defaultdict(int)
