@@ -47,7 +47,7 @@ async def test_from_a_new_course_to_a_face_and_its_absence(browser_kind, room):
         await teacher.shows("Attentive ·")
         assert await teacher.run("document.querySelector('path.attention').getAttribute('d')")
         await popup.shows("Nobody in view")
-        await teacher.shows("Nobody in view")
+        await teacher.shows("Away")
 
         await popup.click("Pause")
         await popup.shows("Paused")

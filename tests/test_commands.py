@@ -139,7 +139,9 @@ def test_faces_reads_a_picture_as_a_viewer_shows_it(tmp_path):
 
 
 def test_analyze_a_room_writes_every_output(tmp_path):
-    one, nobody = (cv2.resize(each, (320, 240), interpolation=cv2.INTER_AREA) for each in (seated(), empty_room()))
+    one, nobody = (
+        cv2.resize(each[:, 120:520], (200, 240), interpolation=cv2.INTER_AREA) for each in (seated(), empty_room())
+    )
     frames = live(np.hstack([one, one, one]), 3, 10) + live(np.hstack([one, nobody, one]), 2, 10)
     write_video(video := tmp_path / "<room>.mp4", 10, iter(frames))
     table, page, overlay = (tmp_path / name for name in ("faces.csv", "report.html", "overlay.mp4"))

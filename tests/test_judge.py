@@ -268,8 +268,11 @@ def test_presence():
     assert story.then(2, NOBODY)[-1][:3] == ("nobody", None, None)
 
 
-@pytest.mark.parametrize(("other", "faces"), [(OtherFace(150, living=False), 1), (OtherFace(150, seated=False), 2)])
-def test_pictures_and_passers_by_are_company_only_by_the_paper(other, faces):
+@pytest.mark.parametrize(
+    ("other", "faces"),
+    [(OtherFace(150, living=False), 1), (OtherFace(150, seated=False), 2), (OtherFace(90, yaw=60), 2)],
+)
+def test_pictures_passers_by_and_people_at_other_desks_are_company_only_by_the_paper(other, faces):
     ours, papers = (settled(preset).then(9, Observation(FACING, (other,)))[-1] for preset in ("default", "paper"))
     assert (ours.state, ours.faces, papers.state) == ("attentive", faces, "several")
 

@@ -114,7 +114,7 @@ def test_a_head_bent_until_only_hair_shows_is_unknown_and_an_empty_chair_is_nobo
     bent = PERSON.copy()
     bent[40:270, 70:270] = cv2.resize(PERSON[:60, 110:230], (200, 230))
     _, writing, gone = story((4, STUDENT), (15, figure(200, 0.8, person=bent)), (5,))
-    assert states(writing[2 * FPS :]) == {"unknown"} and gone[-1].state == "nobody"
+    assert states(writing) == {"attentive", "unknown"} and gone[-1].state == "nobody"
 
 
 @pytest.mark.parametrize(("yaw", "pitch", "taken"), [(80, 0, True), (0, -40, True), (0, 0, False)])

@@ -28,3 +28,25 @@ def test_training_and_the_host_read_a_pose_alike():
     axes = np.random.default_rng(0).normal(size=(20, 6)).astype(np.float32)
     for row, matrix in zip(axes.tolist(), rotation_from_axes(torch.from_numpy(axes)).tolist(), strict=True):
         assert pose_from_axes(row) == pytest.approx(euler_degrees(matrix), abs=0.01)
+
+
+@pytest.mark.parametrize("name", ["scene", "ga_face"])
+def test_a_scene_network_learns_a_face_and_fits_the_hosts_interface(name, tmp_path):
+    from heedful.vision.scene_network import SceneNetwork
+    from models.training.export import SceneGraph, export
+    from models.training.optimiser import Optimiser
+    from models.training.parts import PARTS
+    from models.training.train import next_batch
+
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    network = PARTS[name].network().to(memory_format=torch.channels_last)
+    grey, face = seated()[::3, 80:560:3, 1].copy(), np.float32([[1, 80, 62, 54, 68, 20, -10, 5, 1]])
+    batch, optimiser = next_batch(lambda: {"pixels": grey} | network.targets(face), 2), Optimiser(network)
+    for step in range(90):
+        sum(network.losses(network(batch["pixels"][:, None]), batch).values()).backward()
+        optimiser.step(0.006 * max(0, 1 - step / 60))
+    torch.save({"network": network.state_dict()}, tmp_path / f"{name}.pt")
+    export(SceneGraph(name), (192, 256), ["picture", "cells"], tmp_path, tmp_path)
+    found = SceneNetwork(tmp_path).find(grey, 0.1)[0]
+    assert found.box == pytest.approx((53, 28, 54, 68), abs=8) and found.mask_chance > 0.5 and found.yaw > found.pitch

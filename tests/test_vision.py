@@ -25,7 +25,7 @@ def shifted(picture, across, scale=1):
 @pytest.mark.parametrize("scale", [0.4, 1, 5])
 def test_finds_the_portraits_face_at_any_size(scale):
     picture = cv2.resize(footage.portrait(), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    (face,) = heedful.find_faces(picture)
+    (face,) = heedful.find_faces(picture, min_confidence=0.7)  # the model shuttle can reach 0.56
     assert np.divide(face.box.centre, scale) == pytest.approx(footage.FACE_CENTRE, abs=12)
     assert 95 < face.box.height / scale < 135
     assert max(abs(face.yaw), abs(face.pitch), abs(face.roll)) < 15

@@ -1,6 +1,7 @@
 """Write ONNX files from a run's checkpoints. A part with no checkpoint keeps its shipped weights."""
 
 import argparse
+import shutil
 from pathlib import Path
 
 import torch
@@ -11,7 +12,7 @@ from heedful.geometry import DB_NET_PIXELS, FACE_VIEW_PIXELS
 from .db_net import DbNet
 from .face_network import FaceNetwork
 from .parts import PARTS
-from .train import SHIPPED, shipped_weights
+from .train import shipped_weights
 
 
 class SceneGraph(nn.Module):
@@ -42,7 +43,7 @@ def export(graph: nn.Module, shape: tuple[int, ...], names: list[str], source: P
     torch.onnx.export(
         graph.eval(),
         (torch.zeros(shape, dtype=torch.uint8),),
-        target / PARTS[name].shipped_in,
+        target / PARTS[name].file,
         input_names=names[:1],
         output_names=names[1:],
         dynamic_axes={"picture": {0: "height", 1: "width"}} if "picture" in names else {},
@@ -60,8 +61,10 @@ def main() -> None:
     args.out.mkdir(parents=True, exist_ok=True)
     export(FaceNetwork(), (FACE_VIEW_PIXELS, FACE_VIEW_PIXELS), ["view", "numbers", "points"], args.run, args.out)
     export(SceneGraph("scene"), (192, 256), ["picture", "cells"], args.run, args.out)
-    if (args.run / "ga_face.pt").exists() or (SHIPPED / "ga_face.onnx").exists():
-        export(SceneGraph("ga_face"), (192, 256), ["picture", "cells"], args.run, args.out)
+    if (args.run / "ga_face.pt").exists():  # a folder that --models can swap in
+        (rival := args.out / "ga_face").mkdir(exist_ok=True)
+        shutil.copy(args.out / "face.onnx", rival)
+        export(SceneGraph("ga_face"), (192, 256), ["picture", "cells"], args.run, rival)
     export(DbNetGraph(), (DB_NET_PIXELS, DB_NET_PIXELS, 3), ["crop", "angles"], args.run, args.out)
 
 

@@ -63,7 +63,8 @@ class FaceSamples:
         self._portraits = PortraitPicker(prepared, SHARES)
         scenes = load_scenes(prepared)
         self._scenes = [scene for group in scenes.values() for scene in group] + scenes["wider"] + scenes["rooms"]
-        self._false_faces = list(false_faces(scene for group in scenes.values() for scene in group))
+        mistakes = false_faces((scene for group in scenes.values() for scene in group), 384, 0.2)
+        self._false_faces = [(scene.grey, box) for scene, box in mistakes if box.size >= 18]
 
     def __call__(self) -> Sample:
         return self._not_a_face() if chance(NOT_A_FACE) else self._face(self._portraits.pick())

@@ -21,13 +21,13 @@ class Part(NamedTuple):
     network: type[Network]
     samples: Callable[[Path], Callable[[], Sample]]
     batch_size: int
-    shipped_in: str
+    file: str
 
 
 PARTS = {
     "trunk": Part(Trunk, FaceSamples, 128, "face.onnx"),
     "eye": Part(Eye, EyeSamples, 256, "face.onnx"),
     "scene": Part(SceneNetwork, partial(SceneSamples, targets=SceneNetwork.targets), 48, "scene.onnx"),
-    "ga_face": Part(GaFace, partial(SceneSamples, targets=GaFace.targets), 16, "ga_face.onnx"),
+    "ga_face": Part(GaFace, partial(SceneSamples, targets=GaFace.targets), 16, "scene.onnx"),
     "db_net": Part(DbNet, DbNetSamples, 32, "db_net.onnx"),
 }

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 PIXELS = 160  # the side of a training picture
-SMALLEST_FACE, LARGEST_FACE = 6, 176
+SMALLEST_FACE, LARGEST_FACE = 7, 176
 
 # Rows of a network's output. A face's labels have the same columns, with "is surely a face" first.
 LOGIT, MASKED = 0, 8

@@ -10,17 +10,19 @@ import numpy as np
 from cv2.typing import MatLike
 from numpy.typing import NDArray
 
-from heedful.geometry import euler_degrees
+from heedful.geometry import Box, euler_degrees
 
 from . import paint
 from .camera import chance, log_uniform, relit, similarity, through_webcam, turned_with, warp
 from .face_samples import MIDDLE, SHARES, PortraitPicker, Sample
+from .false_faces import false_faces
 from .scene_cells import ANGLES, BOX, CENTRE, EXTENT, LARGEST_FACE, LOGIT, MASKED, PIXELS, ROWS, SMALLEST_FACE, Faces
 from .store import PORTRAIT_FACE_PIXELS, PORTRAIT_PIXELS, Scene, load_scenes
 
-SCENE_SHARES = {"wider": 52, "mask-boxes": 6, "mask-scenes": 3, "news-photos": 5, "rooms": 17, "scenes": 5}
-SCENE_SHARES |= {"objects": 12}
+SCENE_SHARES = {"wider": 64, "mask-boxes": 16, "mask-scenes": 3, "news-photos": 5, "rooms": 12, "scenes": 5}
+SCENE_SHARES |= {"objects": 8}
 PORTRAIT_SHARES = SHARES | {"aflw": 45, "vlog-faces": 18, "mask-crops": 6, "mask-faces": 5, "yawn-stills": 0}
+MISTAKES_SHARE = 0.16
 MAX_ANGLE = 99  # past it, near a profile, the Euler angles jump about
 
 
@@ -71,31 +73,47 @@ class SceneSamples:
     def __init__(self, prepared: Path, targets: Callable[[Faces], Sample]) -> None:
         self._portraits = PortraitPicker(prepared, PORTRAIT_SHARES)
         self._scenes, self._targets = load_scenes(prepared), targets
+        searches = (("rooms", 256), ("rooms", 512), ("rooms", 768), ("scenes", 320), ("objects", 384))
+        self._mistakes = [each for name, side in searches for each in false_faces(self._scenes[name], side, 0.33)]
         self._outlines = [head_and_shoulders() for _ in range(200)]
         # A crowd is drawn more often than a portrait, but less than its number of faces would have it.
         self._odds = {
-            name: np.cumsum([min(len(scene.faces) + 1, 40) ** 0.35 for scene in scenes]).tolist()
+            name: np.cumsum([min(len(scene.faces) + 1, 60) ** 0.55 for scene in scenes]).tolist()
             for name, scenes in self._scenes.items()
         }
 
     def __call__(self) -> Sample:
-        name = random.choices(list(SCENE_SHARES), list(SCENE_SHARES.values()))[0]
-        scene = random.choices(self._scenes[name], cum_weights=self._odds[name])[0]
-        mapping = self._framing(scene)
+        if chance(MISTAKES_SHARE):
+            scene, mistake = random.choice(self._mistakes)
+            mapping = self._around(mistake)
+        else:
+            name = random.choices(list(SCENE_SHARES), list(SCENE_SHARES.values()))[0]
+            scene = random.choices(self._scenes[name], cum_weights=self._odds[name])[0]
+            mapping = self._framing(scene)
         picture, faces = zoom(scene.grey, mapping, PIXELS, random.choice((None, 0))), faces_in_view(scene, mapping)
         for _ in range(random.choice((0, 0, 1) if len(faces) else (0, 1, 2, 2, 3))):
             faces = self._paste(picture, faces)
         for box in faces[faces[:, LOGIT] > 0][:, BOX].tolist():
             if box[3] > 20 and chance(0.1):
                 self._hide_part(picture, *box)
-        return {"pixels": through_webcam(picture, 2) if chance(0.4) else relit(picture)} | self._targets(faces)
+        at_webcam_range = not len(faces) or faces[:, EXTENT].max() > 30  # a crowd's faces would drown
+        degraded = chance(0.42 if at_webcam_range else 0.08)
+        return {"pixels": through_webcam(picture, 2) if degraded else relit(picture)} | self._targets(faces)
+
+    @staticmethod
+    def _around(mistake: Box) -> NDArray[np.float64]:
+        scale = min(log_uniform(0.6, 1.8), 130 / mistake.size)
+        x, y = (mistake.centre + np.random.uniform(-0.25, 0.25, 2) * PIXELS / scale).tolist()
+        return similarity((x, y), scale, random.gauss(0, 4), PIXELS, mirror=chance(0.5))
 
     @staticmethod
     def _framing(scene: Scene) -> NDArray[np.float64]:
         height, width = scene.grey.shape
         whole = PIXELS / min(height, width)
         if len(scene.faces) and chance(0.72):
-            left, top, right, bottom = max(random.choices(scene.faces, k=2), key=lambda face: face[3] - face[1])
+            left, top, right, bottom = max(
+                random.choices(scene.faces, k=random.choice((1, 2))), key=lambda face: face[3] - face[1]
+            )
             size = max(right - left, bottom - top, 8)
             scale = max(log_uniform(max(min(10, size), size / 6), min(LARGEST_FACE, 1.7 * size)) / size, 0.7 * whole)
             x, y = (

@@ -22,7 +22,7 @@ SAVE_SECONDS = 60
 
 
 def shipped_weights(part: str) -> dict[str, torch.Tensor]:
-    tensors = onnx.load(SHIPPED / PARTS[part].shipped_in).graph.initializer
+    tensors = onnx.load(SHIPPED / PARTS[part].file).graph.initializer
     return {
         tensor.name.removeprefix(f"{part}."): torch.tensor(onnx.numpy_helper.to_array(tensor))
         for tensor in tensors

@@ -60,6 +60,7 @@ class Signals(NamedTuple):
 
 class OtherFace(NamedTuple):
     size: float
+    yaw: float = 0
     living: bool = True  # it has moved lately, which a picture does not
     seated: bool = True  # it has stayed in one place, which a passer-by does not
 

@@ -27,9 +27,14 @@ async def test_by_student_shows_each_student_and_the_counts(site, clock):
     figures = ("score", "attentive", "distracted", "drowsy", "away", "unknown", "lost")
     assert [page.value(f"class-{name}") for name in figures] == ["81", "1", "0", "1", "1", "0", "1"]
     assert "<script>A" not in page.html and "<b>Logic" not in page.html
+    clock(10)
+    for name in "DE":
+        await course.send(await course.join(name), course.summary(1, None, "nobody"))
+    page = await course.page()
+    assert [page.value(f"class-{name}") for name in figures] == ["–", "0", "0", "0", "2", "0", "1"]
     clock(80)
     page = await course.page()
-    assert page.text.count("No data") == 3 and page.value("class-score") == "–"
+    assert page.text.count("No data") == 5 and page.value("class-score") == "–"
 
 
 async def test_forged_repeated_and_malformed_summaries_count_for_nothing(site, clock):

@@ -49,17 +49,14 @@ def _now(course: Course, lecture: Lecture, signals: tuple[str, ...], curve: list
     fresh = [point for point in curve[-FRESH_WINDOWS - 1 :] if point.sequence >= lecture.sequence - FRESH_WINDOWS]
     if course.sharing == "by_student" and len(fresh) > 1 and fresh[-1].reporting < fresh[-2].reporting / 2:
         fresh.pop()  # its summaries are still coming in
-    judged = [] if lecture.on_break else fresh[::-1]
-    counts: dict[str, tuple[int, int] | None] = {}
-    for topic, names in COUNTS.items():
-        point = next((point for point in judged if getattr(point, topic)), None)
-        for name in names:
-            if not point or (count := getattr(point, name)) is None:
-                counts[name] = None
-            else:
-                counts[name] = (
-                    (count, count) if course.sharing == "by_student" else count_range(count, getattr(point, topic))
-                )
+    judged = [point for point in fresh[::-1] if not lecture.on_break and (point.seen or point.scored)]
+    counts: dict[str, tuple[int, int] | None] = {name: None for names in COUNTS.values() for name in names}
+    if course.sharing == "by_student" and (judged := judged[:1]):
+        counts = {name: (getattr(judged[0], name) or 0,) * 2 for name in counts}
+    else:
+        for topic, names in COUNTS.items():  # either may skip a window, and then the one before stands in
+            if point := next((point for point in judged if getattr(point, topic)), None):
+                counts |= {name: count_range(getattr(point, name) or 0, getattr(point, topic)) for name in names}
     # With attention on, "present" would count those who declined it.
     unwanted = ["present"] if "attention" in signals else ["attentive", "distracted"]
     for name in unwanted + ["drowsy"] * ("fatigue" not in signals):

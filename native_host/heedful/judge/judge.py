@@ -91,9 +91,7 @@ class Judge:
         people = company = others
         if not settings.published_rules:
             people = [each for each in others if each.living]
-            company = [
-                each for each in people if each.seated and each.size >= settings.company_size_share * face.box.size
-            ]
+            company = [each for each in people if self._is_company(each, face)]
         self._company.step(now, bool(company))
 
         state: State
@@ -107,6 +105,11 @@ class Judge:
             state = "distracted" if gaze.score < settings.distracted_below else "attentive"
         score = gaze.score if signals.attention else None
         return Reading(state, score, face, (*events, *ended), 1 + len(people), self._eyes.shut, alert)
+
+    def _is_company(self, other: OtherFace, student: Face) -> bool:
+        settings = self._settings
+        needed = settings.company_size_share if abs(other.yaw) < settings.company_yaw else settings.beside_size_share
+        return other.seated and other.size >= needed * student.box.size
 
     def _tiredness(self, now: float) -> tuple[bool, bool]:
         """Whether the state is drowsy, and whether the fatigue alert is on."""

@@ -10,7 +10,9 @@ class Settings:
 
     # Presence
     lost_grace: float = 1.5  # a hand or a cup hides the face this long
-    company_size_share: float = 1 / 4  # a smaller face is four times as far off, at another table
+    company_size_share: float = 1 / 3  # a smaller face is three times as far off, at another table
+    beside_size_share: float = 0.6  # a smaller one is company only if it is turned to this screen,
+    company_yaw: float = 40  # which is within this
     company_dropout: float = 2.5  # outlasts two scene passes that miss them
 
     # Attention

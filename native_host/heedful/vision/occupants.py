@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from cv2.typing import MatLike
 
 from heedful.geometry import Box
-from heedful.measurements import OtherFace
+from heedful.measurements import Face, OtherFace
 
 from . import motion
 from .pairing import pair_up
@@ -75,10 +75,11 @@ class Occupants:
             self._patience = LATER_STUDENT_SECONDS
         return visible.index(self._student)
 
-    def others(self, now: float, zoom: float) -> tuple[OtherFace, ...]:
+    def others(self, now: float, faces: Sequence[Face]) -> tuple[OtherFace, ...]:
+        """`faces` are those of the last survey, in its order."""
         return tuple(
-            OtherFace(each.box.size * zoom, now - each.moved_at < PICTURE_SECONDS, each.seated)
-            for each in self._visible
+            OtherFace(face.box.size, face.yaw, now - each.moved_at < PICTURE_SECONDS, each.seated)
+            for each, face in zip(self._visible, faces, strict=True)
             if each is not self._student
         )
 

@@ -24,6 +24,8 @@ LARGEST_FACE = 190  # that the scene network reads whole; larger ones are found 
 LARGE_FACE = 16  # a halved copy answers only for faces from this size, in its own pixels
 CANDIDATE_CONFIDENCE = 0.2
 CHECKED_FROM_PIXELS = 28  # the face network never saw smaller faces
+LIKE_SIZE, FULL_COMPANY = 2.5, 2
+COMPANY_LOGITS = ((24, 64), (2.3, 1))  # sizes in pixels, and what company adds at each
 UNCHECKED_POSE_ERROR = 20
 BACKDROP = 200  # the grey behind what is transparent
 
@@ -116,6 +118,19 @@ def _examine(network: FaceNetwork, levels: list[MatLike], candidate: Candidate) 
     )
 
 
+def _trust_company(faces: list[Face]) -> None:
+    """A doubtful face, above all a small one, is likelier among sure ones of about its size."""
+    faces.sort(key=lambda face: face.box.size)
+    sizes, odds = np.array([face.box.size for face in faces]), np.array([logit(face.confidence) for face in faces])
+    sureness = (1 + np.tanh(odds)) / 2
+    below = np.append(0, sureness.cumsum())
+    company = below[sizes.searchsorted(sizes * LIKE_SIZE)] - below[sizes.searchsorted(sizes / LIKE_SIZE)] - sureness
+    raised = odds + np.interp(sizes, *COMPANY_LOGITS) * (company / FULL_COMPANY).clip(0, 1)
+    # Company can make a face likely, but ranks it below one that is sure by itself.
+    for face, final in zip(faces, np.maximum(odds, np.minimum(raised, 0.4 * raised)), strict=True):
+        face.confidence = sigmoid(final)
+
+
 def _without_parts(faces: list[Face]) -> list[Face]:
     """A nose and mouth can pass for a small face, and a tile's edge can cut one in two."""
     kept: list[Face] = []
@@ -143,5 +158,6 @@ def find_faces(
     scene, network = networks(Path(models) if models else None)
     levels = pyramid(to_grey(as_shown(image)))
     found = candidates(scene, levels, min(0.1 + min_confidence / 3, CANDIDATE_CONFIDENCE))
-    faces = (_examine(network, levels, each) for each in found)
+    faces = [_examine(network, levels, each) for each in found]
+    _trust_company(faces)
     return _without_parts([face for face in faces if face.confidence >= min_confidence])

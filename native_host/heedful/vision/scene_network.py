@@ -37,7 +37,7 @@ class Candidate(NamedTuple):
     def confirmed(self, face_confidence: float) -> float:
         """The chance of a face, once the face network has looked too. Small faces are more often false."""
         smallness = math.log(FULL_EVIDENCE_PIXELS / min(self.box.size, FULL_EVIDENCE_PIXELS))
-        return sigmoid(1.5 * logit(self.confidence) + 0.25 * logit(face_confidence) - 0.6 * smallness)
+        return sigmoid(1.5 * logit(self.confidence) + 0.25 * logit(face_confidence) - 0.6 * smallness - 1.25)
 
 
 def overlaps(boxes: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -25,7 +25,7 @@ FROZEN_FACE_SECONDS = 2.0  # before eyes frozen shut could read as drowsy
 FROZEN_ROOM_SECONDS = 10.0  # longer, since a denoised or compressed empty room does repeat
 
 CANDIDATE_CONFIDENCE = 0.2
-NEW_FACE_CONFIDENCE = 0.8  # of both networks together
+NEW_FACE_CONFIDENCE = 0.4  # of both networks together
 KEPT_FACE_CONFIDENCE = 0.4
 UNSEEN_SCENES = 3  # after this many scene passes miss it, a followed face must be a sure one
 SURE_FACE_CONFIDENCE = 0.95
@@ -148,7 +148,7 @@ class Tracker:
                 faces.append(face)
         boxes = [face.box.scaled(1 / zoom) for face in faces]
         chosen = self._occupants.survey(seconds, scene, boxes, following=followed is not None)
-        self._others = self._occupants.others(seconds, zoom)
+        self._others = self._occupants.others(seconds, faces)
         settled = followed and found and len(faces) == 1 and self._occupants.student_lives
         self._alone = (seconds, self._thumbnail) if settled and self._thumbnail is not None else None
         if chosen is None:
@@ -162,4 +162,5 @@ class Tracker:
         if not self._plausible(candidate.box) or not (seen := frame.look(view)):
             return None
         face = self._face_network.read(view, *seen)
-        return face if candidate.confirmed(face.confidence) >= NEW_FACE_CONFIDENCE else None
+        agreed = candidate.confirmed(face.confidence) >= NEW_FACE_CONFIDENCE and face.confidence >= KEPT_FACE_CONFIDENCE
+        return face if agreed else None
