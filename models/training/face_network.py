@@ -99,13 +99,13 @@ class Eye(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.features = nn.Sequential(
-            convolution(1, 16, 4, 2),
-            convolution(16, 32, stride=2),
-            Residual(32),
+            convolution(1, 32, 4, 2),
             convolution(32, 48, stride=2),
             Residual(48),
+            convolution(48, 64, stride=2),
+            Residual(64),
             nn.Flatten(),
-            nn.Linear(48 * 16, 64, bias=False),
+            nn.Linear(64 * 16, 64, bias=False),
             nn.BatchNorm1d(64),
             nn.ReLU(inplace=True),
         )
