@@ -18,7 +18,7 @@ from heedful.messaging.client import running_host
 from heedful.messaging.registration import host_program
 from heedful.reporting.store import Store
 from heedful_site.server import serving
-from heedful_site.storage import attendance, lectures, settings, students
+from heedful_site.storage import attendance, lectures, personal_data, settings, students
 from heedful_site.storage.database import sql
 from heedful_site.storage.summaries import stored_summaries
 
@@ -215,6 +215,14 @@ async def test_a_break_stops_the_looking_and_a_nudge_shows_only_where_it_is_mean
         await room.database.run(lectures.set_break, lecture, False)
         await eventually(lambda: statuses[-1].state == "attentive")
     assert nudges == [messages.Nudge("teacher")]
+
+
+async def test_a_student_whom_the_site_has_erased_is_no_longer_watched(room, relayed):
+    await room.start_lecture()
+    async with host_in(room) as host, attending(host, room) as statuses:
+        await room.database.run(personal_data.erase, *await room.database.read(students.students_of, room.course.id))
+        await eventually(lambda: statuses[-1].activity == "no_lecture")
+        assert statuses[-1].courses[0].problem.code == "no_student"
 
 
 async def test_a_personal_link_joins_that_student_and_is_not_used_again(room):

@@ -12,7 +12,7 @@ from heedful.errors import HeedfulError
 from heedful.measurements import Signals
 
 from .recorder import Recorder
-from .site_client import SiteClient
+from .site_client import NO_LONGER_JOINED, SiteClient
 from .store import Course, Heard, Store
 from .summariser import Summariser
 
@@ -30,6 +30,7 @@ class Attendance(Recorder):
         self.agree(Signals(bool(course.attention), bool(course.fatigue)))
         self.nudge: Nudge | None = None
         self.problem: HeedfulError | None = None
+        self._dismissal: HeedfulError | None = None  # once the site no longer knows the student, nothing is watched
         self._in_call = self._widened = False
         self._wake = asyncio.Event()
         # A host that restarts while the site is down goes on with the lecture that it last heard of.
@@ -69,9 +70,11 @@ class Attendance(Recorder):
                     raise HeedfulError(
                         "This course now shares more than you agreed to. Leave it and join again.", "widened"
                     )
-                self.problem = None
+                self.problem = self._dismissal
             except HeedfulError as error:
                 self.problem = error
+                if error.code in NO_LONGER_JOINED:
+                    self._dismissal, self._summariser = error, None
             except sqlite3.Error as error:
                 self.problem = HeedfulError(f"Heedful's data cannot be saved: {error}")
             self._on_change()
@@ -82,7 +85,11 @@ class Attendance(Recorder):
     def _should_ask(self) -> bool:
         """While summaries flow, the answer to each is the course's status."""
         reporting = self._asked and self._summariser and not self.on_break and not self.problem
-        return self._in_call and not (reporting and abs(time.time() - self._heard_at) < QUIET_SECONDS)
+        return (
+            self._in_call
+            and not self._dismissal
+            and not (reporting and abs(time.time() - self._heard_at) < QUIET_SECONDS)
+        )
 
     async def _ask_about_lecture(self) -> None:
         try:

@@ -23,6 +23,7 @@ JOIN_LINK = re.compile(r"(?P<site>[^\s?#]+)/join/(?P<code>[\w-]{1,64})/?(?:[?#]\
 MAX_REPLY_BYTES = 64 * 1024
 TIMEOUT = aiohttp.ClientTimeout(total=10)
 FINAL_REFUSALS = {"malformed", "forged", "outside_lecture"}  # sending again cannot help
+NO_LONGER_JOINED = {"no_student", "no_course"}  # erased, removed, or the course is gone
 
 
 class SiteError(HeedfulError):
@@ -76,7 +77,12 @@ class SiteClient:
     async def deliver(self, store: Store, course: Course, heard: Callable[[CourseStatus], None] | None = None) -> None:
         """Empty a course's outbox, oldest first. What cannot be sent now stays there."""
         while letter := store.next_letter(course):
-            answer = await self._send(letter)
+            try:
+                answer = await self._send(letter)
+            except SiteError as error:
+                if error.code in NO_LONGER_JOINED:
+                    store.settle(letter, f"refused: {str(error)[:200]}")
+                raise
             store.settle(letter, answer if isinstance(answer, str) else "confirmed")
             if heard and isinstance(answer, CourseStatus):
                 heard(answer)
