@@ -83,8 +83,8 @@ def test_a_poster_larger_than_the_student_loses_its_place_once_they_move():
     assert readings[-1].face.box.centre[0] < 320 and readings[-1].state == "attentive"
 
 
-def test_a_poster_alone_is_nobody_after_a_minute():
-    assert story((64, POSTER))[0][-1].state == "nobody"
+def test_a_student_who_never_moves_is_still_there():
+    assert states(story((64, figure(200, 0.8, alive=False)))[0]) == {"attentive"}
 
 
 @pytest.mark.parametrize("seconds", [3, 8])

@@ -15,8 +15,7 @@ from .pairing import pair_up
 LIVING_SHIFT = 0.3  # pixels of the scene view; noise on a dim poster gives a third of that
 COMPARE_SECONDS = 4  # a slow drift adds up over this long
 PICTURE_SECONDS = 20  # another face that has not moved for this long is a picture
-FIRST_STUDENT_SECONDS = 60  # and so is a followed one that has never moved or blinked,
-LATER_STUDENT_SECONDS = 5  # sooner if a living student was here before it
+LATER_STUDENT_SECONDS = 5  # and so is one that takes a living student's place and does not move for this long
 STAY_SECONDS, STAY_REACH = 2.5, 0.6  # within that many face sizes for that long is sitting down
 RETURN_SECONDS = 5  # nobody else takes the place of a student who was seen this recently
 FORGET_SECONDS = 60  # for people; a picture is remembered however long it is hidden
@@ -46,7 +45,7 @@ class Occupants:
         self._visible: list[Occupant] = []
         self._student: Occupant | None = None
         self._before: tuple[float, MatLike] | None = None
-        self._patience = FIRST_STUDENT_SECONDS
+        self._patience = math.inf  # a first student may be very still, and must not be called nobody for it
 
     @property
     def student_lives(self) -> bool:

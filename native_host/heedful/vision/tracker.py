@@ -26,6 +26,7 @@ FROZEN_ROOM_SECONDS = 10.0  # longer, since a denoised or compressed empty room 
 
 CANDIDATE_CONFIDENCE = 0.2
 NEW_FACE_CONFIDENCE = 0.4  # of both networks together
+SECOND_FACE_CONFIDENCE = 0.75  # so that a print on the student's shirt is no company
 KEPT_FACE_CONFIDENCE = 0.4
 UNSEEN_SCENES = 3  # after this many scene passes miss it, a followed face must be a sure one
 SURE_FACE_CONFIDENCE = 0.95
@@ -141,9 +142,10 @@ class Tracker:
         self._unseen_scenes = 0 if found else self._unseen_scenes + 1
 
         faces = [followed] if followed else []
-        for candidate in sorted(candidates, key=lambda each: -each.confidence * each.box.size)[:MAX_CANDIDATES]:
+        prominent = sorted(candidates, key=lambda each: -each.confidence * each.box.size)[:MAX_CANDIDATES]
+        for candidate in sorted(prominent, key=lambda each: -each.confidence):
             if all(candidate.box.overlap(face.box) < 0.5 for face in faces) and (
-                face := self._confirm(frame, candidate)
+                face := self._confirm(frame, candidate, SECOND_FACE_CONFIDENCE if faces else NEW_FACE_CONFIDENCE)
             ):
                 faces.append(face)
         boxes = [face.box.scaled(1 / zoom) for face in faces]
@@ -157,10 +159,10 @@ class Tracker:
         self._seat.remember(scene, boxes[chosen])
         return faces[chosen]
 
-    def _confirm(self, frame: Frame, candidate: Candidate) -> Face | None:
+    def _confirm(self, frame: Frame, candidate: Candidate, needed: float) -> Face | None:
         view = View.of_face(candidate.box)
         if not self._plausible(candidate.box) or not (seen := frame.look(view)):
             return None
         face = self._face_network.read(view, *seen)
-        agreed = candidate.confirmed(face.confidence) >= NEW_FACE_CONFIDENCE and face.confidence >= KEPT_FACE_CONFIDENCE
+        agreed = candidate.confirmed(face.confidence) >= needed and face.confidence >= KEPT_FACE_CONFIDENCE
         return face if agreed else None
