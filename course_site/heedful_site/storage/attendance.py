@@ -109,9 +109,7 @@ def check_in(db: Connection, lecture: Lecture, student: str, on: bool) -> None:
 def nudge_student(db: Connection, lecture: Lecture, student: str) -> None:
     lecture = lectures.lock_live(db, lecture.course, lecture.id)
     presence = presence_of(db, lecture, student)
-    if time.time() - (presence.nudged_at or 0) < lectures.NUDGE_SECONDS:
-        raise Refused(429, "too_many", "The last nudge is still on its way. Give it half a minute.")
-    presence.nudged_at = int(time.time())
+    presence.nudged_at = lectures.next_nudge(presence.nudged_at or 0)
     save(db, [presence])
     lectures.save(db, [lecture])
 

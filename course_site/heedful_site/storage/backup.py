@@ -14,9 +14,13 @@ from .database import Database, sql
 ROWS_AT_ONCE = 5000
 
 
+def _has_accounts(db: sqlalchemy.Connection) -> bool:
+    return sql(db, "SELECT 1 FROM teachers").first() is not None
+
+
 def _copy(source: Database, target: Database) -> None:
     with source.reader.begin() as old, target.writer.begin() as new:
-        if sql(new, "SELECT 1 FROM teachers").first():
+        if _has_accounts(new):
             raise HeedfulError("That database is in use. Restore into a new, empty one, so that nothing is lost.")
         tables = sqlalchemy.MetaData()
         tables.reflect(new)
@@ -33,7 +37,7 @@ def back_up(address: str, path: Path) -> None:
         raise HeedfulError(f"{path} exists already. Give the backup a new name.")
     with contextlib.closing(Database(address)) as source, tempfile.TemporaryDirectory(dir=path.parent) as folder:
         with source.reader.begin() as db:
-            if not sql(db, "SELECT 1 FROM teachers").first():
+            if not _has_accounts(db):
                 raise HeedfulError("That database has no account in it, so it is not the site's. Check --database.")
         with contextlib.closing(Database(f"{folder}/partial")) as target:
             _copy(source, target)
@@ -45,7 +49,7 @@ def restore(path: Path, address: str) -> None:
         shutil.copyfile(path, f"{folder}/{path.name}")  # an older backup is migrated, and must itself stay as it is
         with contextlib.closing(Database(f"{folder}/{path.name}")) as source:
             with source.reader.begin() as db:
-                if not sql(db, "SELECT 1 FROM teachers").first():
+                if not _has_accounts(db):
                     raise HeedfulError(f"{path} is not a backup of a course site.")
             with contextlib.closing(Database(address)) as target:
                 _copy(source, target)

@@ -176,11 +176,16 @@ def set_break(db: Connection, lecture: Lecture, on: bool) -> None:
     save(db, [lecture])
 
 
+def next_nudge(last: int) -> int:
+    """The time of a new nudge, unless it is too soon."""
+    if time.time() - last < NUDGE_SECONDS:
+        raise Refused(429, "too_many", "The last nudge is still on its way. Give it half a minute.")
+    return int(time.time())
+
+
 def nudge_class(db: Connection, lecture: Lecture) -> None:
     lecture = lock_live(db, lecture.course, lecture.id)
-    if time.time() - lecture.nudged_at < NUDGE_SECONDS:
-        raise Refused(429, "too_many", "The last nudge is still on its way. Give it half a minute.")
-    lecture.nudged_at = int(time.time())
+    lecture.nudged_at = next_nudge(lecture.nudged_at)
     save(db, [lecture])
 
 

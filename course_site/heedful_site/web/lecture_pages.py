@@ -3,6 +3,7 @@
 import msgspec
 from aiohttp import web
 
+from heedful_site import moments
 from heedful_site.errors import Invalid
 from heedful_site.storage import attendance, dashboard, lectures, students
 from heedful_site.storage.courses import Course
@@ -113,7 +114,7 @@ async def timeline(request: web.Request, course: Course, lecture: Lecture) -> we
                 getattr(points.get(sequence) or Point(sequence), name)
                 for name in ("reporting", "score", *counts, "lost")
             ),
-            "break" if lecture.breaks >> sequence & 1 else "",
+            "break" if moments.has(lecture.breaks, sequence) else "",
             " and ".join(each.kind for each in board.stretches if each.first <= sequence < each.end),
             " | ".join(notes.get(sequence, ())),
         )

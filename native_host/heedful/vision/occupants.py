@@ -147,4 +147,4 @@ class Occupants:
     def _claim(self, now: float, occupant: Occupant) -> tuple[bool, float, float]:
         """A still student keeps their place unless they may be a picture, and the other face is surely not."""
         trusted = occupant.living or (occupant is self._student and now - occupant.first_seen < LATER_STUDENT_SECONDS)
-        return trusted, occupant.followed if occupant.living or trusted else 0, occupant.box.size
+        return trusted, occupant.followed if trusted else 0, occupant.box.size
