@@ -2,12 +2,33 @@
 
 type State = "attentive" | "present" | "distracted" | "drowsy" | "nobody" | "several" | "unknown";
 type Activity =
-  "no_course" | "paused" | "no_camera" | "no_lecture" | "other_meeting" | "on_break" | "broken" | "watching";
+  | "no_course"
+  | "paused"
+  | "no_camera"
+  | "no_lecture"
+  | "other_meeting"
+  | "on_break"
+  | "broken"
+  | "watching"
+  | "enrolling";
 type Sharing = "class_totals" | "by_student";
 type Signal = "attention" | "fatigue";
 type View = [x: number, y: number, width: number, height: number, columns: number, rows: number];
 type Fault = { type: "error"; code: string; message: string };
-type Look = { type: "look"; id: number; page: number; frames: number; face: View | null; scene: View | null };
+type Look = {
+  type: "look";
+  id: number;
+  page: number;
+  frames: number;
+  face: View | null;
+  scene: View | null;
+  portrait: boolean;
+};
+type Guidance = {
+  type: "guidance";
+  step: "look" | "blink" | "turn" | "look_again" | "saving" | "done";
+  hint: string | null;
+};
 type Invitation = {
   type: "invitation";
   link: string;
@@ -15,7 +36,7 @@ type Invitation = {
   name: string;
   sharing: Sharing;
   meeting: string;
-  asked: Signal[];
+  asked: (Signal | "identity")[];
   student: string | null;
 };
 type Sitting = [id: string, course: string | null, started: number, seconds: number];
@@ -29,9 +50,10 @@ interface Course {
   sharing: Sharing;
   attention: boolean;
   fatigue: boolean;
-  asked: Signal[];
+  asked: (Signal | "identity")[];
   page: string | null;
   problem: Fault | null;
+  enrolled: { at: number; expires: number; problem: Fault | null } | null;
 }
 
 interface Status {
@@ -42,6 +64,7 @@ interface Status {
   state: State | null;
   score: number | null;
   fatigue_alert: boolean;
+  identity: "verified" | "not_verified" | "unknown" | null;
   courses: Course[];
   waiting: number;
   second_screens: number;
@@ -70,6 +93,8 @@ type HostMessage =
   | Look
   | Status
   | Invitation
+  | Guidance
+  | { type: "consents"; given: [course: string, at: number, words: string][] }
   | Sight
   | Timeline
   | Fault
@@ -88,5 +113,8 @@ interface Uint8ArrayConstructor {
   fromBase64(text: string): Uint8Array;
 }
 
-/** The grey pixels of a view, in base64. Defined by content/views.js. */
-declare var cutView: (frame: VideoFrame, view: View) => Promise<string>;
+/** A view's pixels, in base64: grey, or BGR. Defined by content/views.js. */
+declare var views: {
+  inGrey(frame: VideoFrame, view: View): Promise<string>;
+  inColour(frame: VideoFrame, view: View): string;
+};

@@ -15,11 +15,12 @@ settings.load_profile("quick")
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):
-    """No test touches the real home folder."""
+    """No test touches the real home folder or keyring."""
     home = tmp_path / "a home with é"
     home.mkdir()
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("HEEDFUL_HOME", str(home / "heedful"))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
     return home
 

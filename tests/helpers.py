@@ -11,7 +11,7 @@ import pytest
 
 from heedful import Monitor, find_faces
 from heedful.demo import footage
-from heedful.geometry import LEFT_EYE, RIGHT_EYE
+from heedful.geometry import LEFT_EYE, NOSE_TIP, RIGHT_EYE
 
 
 def heedful(*arguments, **options):
@@ -59,6 +59,35 @@ def eyes_shut(picture):
         cv2.ellipse(shut, (x, y - 1), (half, round(half * 0.6)), 0, 0, 360, skin, -1, cv2.LINE_AA)
         cv2.ellipse(shut, (x, y), (half - 2, half // 4), 0, 0, 180, (45, 50, 70), 2, cv2.LINE_AA)
     return cv2.GaussianBlur(shut, (3, 3), 0)
+
+
+def turned(picture, amount):
+    """The portrait's face as a solid: each part slides sideways by as much as it stands out."""
+    face = find_faces(picture)[0]
+    columns, rows = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in picture.shape[1::-1]))
+
+    def bump(x, y, width, height):
+        return np.exp(-(((columns - x) / face.box.width / width) ** 2) - ((rows - y) / face.box.height / height) ** 2)
+
+    depth = 0.42 * bump(*face.box.centre, 0.5, 0.9) + 0.14 * bump(*face.points[NOSE_TIP], 0.15, 0.2)
+    shift = (amount * face.box.width * depth).astype(np.float32)
+    sources = np.array([np.interp(columns[0], np.maximum.accumulate(row), columns[0]) for row in columns + shift])
+    return cv2.remap(picture, sources.astype(np.float32), rows, cv2.INTER_LINEAR)
+
+
+def blinking(picture, seconds, fps=15):
+    """A blink every two seconds."""
+    opened, shut = live(picture, 1.8, fps), live(eyes_shut(picture), 0.2, fps)
+    return (opened + shut) * round(seconds / 2)
+
+
+def enrolling(fps=15):
+    """What the guide asks for, in a loop: a blink, and a turn of the head."""
+    picture = seated()
+    turns = [turned(picture, amount) for amount in (-0.2, -0.45, -0.7, *[-0.85] * 4, -0.7, -0.45, -0.2)]
+    return (
+        blinking(picture, 4, fps) + live(picture, 0.6, fps) + [each for turn in turns for each in live(turn, 0.14, fps)]
+    )
 
 
 def watch(frames, **options):

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import os
 from pathlib import Path
 
 from heedful import HeedfulError
@@ -40,6 +41,11 @@ class Page:
             await eventually(check)
         except AssertionError:
             raise AssertionError(f"{text!r} is not in {await self.run('document.body.innerText')!r}") from None
+
+    async def keep_screenshot(self, name):
+        """With HEEDFUL_SCREENSHOTS set to a folder, it is saved there to be looked at."""
+        if folder := os.getenv("HEEDFUL_SCREENSHOTS"):
+            Path(folder, f"{name}.png").write_bytes(await self.browser.screenshot(self.page))
 
     async def fill(self, selector, value):
         await self.run(f"document.querySelector({json.dumps(selector)}).value = {json.dumps(value)}")

@@ -46,14 +46,14 @@ async def assert_looks_at_nothing(host, activity):
 
 
 @contextlib.asynccontextmanager
-async def attending(host, room, state="attentive", nudges=None):
+async def attending(host, room, state="attentive", nudges=None, frames=None):
     """Plays a seated student to the host, and yields the statuses that it has sent."""
     statuses = []
     playing = asyncio.create_task(
         playback.play(
             host,
-            room.course.meeting,
-            lambda: footage.animate(8),
+            messages.Page(0, room.course.meeting),
+            lambda: frames or footage.animate(8),
             statuses.append,
             [].append if nudges is None else nudges.append,
         )

@@ -137,7 +137,7 @@ async def test_a_shared_screen_is_never_read_and_a_hostile_page_gets_nowhere(bro
         assert await meeting.run("heard") == []
         assert (
             await meeting.run(
-                "[globalThis.chrome?.runtime, globalThis.browser, globalThis.cutView].filter(Boolean).length"
+                "[globalThis.chrome?.runtime, globalThis.browser, globalThis.views].filter(Boolean).length"
             )
             == 0
         )

@@ -17,7 +17,20 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 def test_the_shipped_weights_survive_a_round_trip(tmp_path):
     command = [sys.executable, "-m", "models.training.export", "--run", tmp_path, "--out", tmp_path]
     subprocess.run(command, cwd=Path(__file__).parent.parent, check=True)
-    assert heedful.find_faces(seated(), models=tmp_path) == heedful.find_faces(seated())
+    (face,), (quantised,) = heedful.find_faces(seated(), models=tmp_path), heedful.find_faces(seated())
+    assert [face] == heedful.find_faces(seated(), models=Path(__file__).parent.parent / "models/float")
+    assert (*quantised.box, quantised.yaw, quantised.pitch) == pytest.approx((*face.box, face.yaw, face.pitch), abs=2)
+    pair = seated(), seated()[:, ::-1]
+    assert heedful.face_distance(*pair, models=tmp_path) == pytest.approx(heedful.face_distance(*pair), abs=0.05)
+
+
+def test_no_eight_bit_product_can_overflow_without_vnni():
+    import onnx
+
+    for name in ("face", "scene"):
+        tensors = onnx.load(Path(__file__).parent.parent / f"models/{name}.onnx").graph.initializer
+        weights = [onnx.numpy_helper.to_array(each) for each in tensors if each.data_type == onnx.TensorProto.INT8]
+        assert 0 < 2 * 255 * max(int(abs(each.astype(int)).max()) for each in weights) < 2**15
 
 
 def test_training_and_the_host_read_a_pose_alike():
@@ -33,16 +46,16 @@ def test_training_and_the_host_read_a_pose_alike():
 @pytest.mark.parametrize("name", ["scene", "ga_face"])
 def test_a_scene_network_learns_a_face_and_fits_the_hosts_interface(name, tmp_path):
     from heedful.vision.scene_network import SceneNetwork
+    from models.training.batches import Endless
     from models.training.export import SceneGraph, export
     from models.training.optimiser import Optimiser
     from models.training.parts import PARTS
-    from models.training.train import next_batch
 
     torch.manual_seed(0)
     torch.set_num_threads(1)
     network = PARTS[name].network().to(memory_format=torch.channels_last)
     grey, face = seated()[::3, 80:560:3, 1].copy(), np.float32([[1, 80, 62, 54, 68, 20, -10, 5, 1]])
-    batch, optimiser = next_batch(lambda: {"pixels": grey} | network.targets(face), 2), Optimiser(network)
+    batch, optimiser = next(iter(Endless(lambda: {"pixels": grey} | network.targets(face), 2))), Optimiser(network)
     for step in range(90):
         sum(network.losses(network(batch["pixels"][:, None]), batch).values()).backward()
         optimiser.step(0.006 * max(0, 1 - step / 60))

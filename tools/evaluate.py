@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 
 from .bench_monitor import compare
-from .evaluation import eyes, pose, scene, states, wider
+from .evaluation import eyes, identity, pose, scene, states, verdicts, wider
 from .evaluation.material import SINGLE_PERSON, Setup, clip_frames
 
 
@@ -35,6 +35,14 @@ MEASURES: dict[str, Callable[[Setup], Iterator[str]]] = {
         scene.one_pass_pose,
         scene.masks,
         scene.scene_time,
+        identity.lfw,
+        identity.lfw_peer,
+        identity.mfr2,
+        identity.strangers_by_group,
+        identity.embedding_time,
+        verdicts.own_clips,
+        verdicts.swaps,
+        verdicts.photographs,
     )
 }
 

@@ -18,6 +18,7 @@ from .web import (
     api,
     attendance_pages,
     course_pages,
+    identity_pages,
     lecture_pages,
     live,
     lti_pages,
@@ -38,7 +39,17 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-PAGES = (sign_in, operator_pages, course_pages, roster_pages, lecture_pages, live, attendance_pages, student_pages)
+PAGES = (
+    sign_in,
+    operator_pages,
+    course_pages,
+    roster_pages,
+    lecture_pages,
+    live,
+    attendance_pages,
+    identity_pages,
+    student_pages,
+)
 
 
 def _screen(request: web.Request, from_host: bool) -> None:

@@ -53,9 +53,9 @@ export class Cameras {
     const tabUrl = frameId ? tab?.url : undefined;
     const place = { tab: tab?.id ?? -1, url: tabUrl ?? url, inFrame: Boolean(tabUrl) };
     this.#pages.set(id, { port, ...place, slowUntil: 0, own: ours ? own : undefined });
-    port.onMessage.addListener(({ id, width, height, faces, scene }) => {
+    port.onMessage.addListener(({ id, width, height, faces, scene, portrait }) => {
       this.#timers.forEach(clearTimeout);
-      this.#events.pixels({ type: "pixels", id, width, height, faces, scene });
+      this.#events.pixels({ type: "pixels", id, width, height, faces, scene, portrait });
     });
     port.onDisconnect.addListener(() => {
       this.#pages.delete(id);

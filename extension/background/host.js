@@ -1,5 +1,5 @@
 const HOST_NAME = "org.heedful.host";
-const PROTOCOL_VERSION = 2;
+const PROTOCOL_VERSION = 3;
 const RETRY_MS = { first: 500, longest: 8000 };
 const LINGER_MS = 20_000; // long enough for the host to close its last summary and send it
 

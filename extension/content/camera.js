@@ -91,7 +91,7 @@
     const [mine, asker] = [batch, port];
     if (!asker || mine?.taken !== index) return;
     mine.taken++;
-    const { id, frames, face, scene } = mine.look;
+    const { id, frames, face, scene, portrait } = mine.look;
     const track = asker.name === portName() ? currentTrack() : undefined;
     let reply;
     let frame;
@@ -101,7 +101,8 @@
       if (face) mine.faces[index] = await cutInTurn(frame, face);
       if (index < frames - 1) return;
       const size = { width: frame.displayWidth, height: frame.displayHeight };
-      reply = { id, ...size, faces: mine.faces, scene: scene && (await cutInTurn(frame, scene)) };
+      const colour = face && portrait ? views.inColour(frame, face) : null;
+      reply = { id, ...size, faces: mine.faces, portrait: colour, scene: scene && (await cutInTurn(frame, scene)) };
     } catch {
       reply = { id, width: 0, height: 0 };
       check();
@@ -119,7 +120,7 @@
    * @param {View} view
    */
   function cutInTurn(frame, view) {
-    const cut = () => cutView(frame, view);
+    const cut = () => views.inGrey(frame, view);
     lastCut = lastCut.then(cut, cut);
     return lastCut;
   }

@@ -1,6 +1,6 @@
-// Cuts grey views from a video frame. Content scripts cannot be modules, so camera.js finds this on the global object,
+// Cuts views from a video frame. Content scripts cannot be modules, so camera.js finds this on the global object,
 // which the page cannot reach.
-globalThis.cutView = (() => {
+globalThis.views = (() => {
   const PLANAR = ["I420", "I420A", "I422", "I444", "NV12"]; // the first plane is already grey
   const ONE = 256; // fixed-point scale
 
@@ -68,24 +68,47 @@ globalThis.cutView = (() => {
    * @param {VideoFrame} frame
    * @param {View} view
    */
-  function fromCanvas(frame, [x, y, width, height, columns, rows]) {
+  function drawn(frame, [x, y, width, height, columns, rows]) {
     canvas ??= /** @type {OffscreenCanvasRenderingContext2D} */ (
       new OffscreenCanvas(256, 256).getContext("2d", { willReadFrequently: true })
     );
     canvas.clearRect(0, 0, columns, rows);
     canvas.drawImage(frame, x, y, width, height, 0, 0, columns, rows);
-    const rgba = canvas.getImageData(0, 0, columns, rows).data;
-    const grey = new Uint8Array(columns * rows);
+    return canvas.getImageData(0, 0, columns, rows).data;
+  }
+
+  /**
+   * @param {VideoFrame} frame
+   * @param {View} view
+   */
+  function fromCanvas(frame, view) {
+    const rgba = drawn(frame, view);
+    const grey = new Uint8Array(rgba.length / 4);
     for (let pixel = 0, at = 0; pixel < grey.length; pixel++, at += 4) {
       grey[pixel] = (77 * rgba[at] + 150 * rgba[at + 1] + 29 * rgba[at + 2] + 128) >> 8;
     }
     return grey;
   }
 
-  return async (frame, view) => {
+  /** @type {typeof views.inColour} */
+  function inColour(frame, view) {
+    const rgba = drawn(frame, view);
+    const bgr = new Uint8Array((3 * rgba.length) / 4);
+    for (let to = 0, at = 0; to < bgr.length; to += 3, at += 4) {
+      bgr[to] = rgba[at + 2];
+      bgr[to + 1] = rgba[at + 1];
+      bgr[to + 2] = rgba[at];
+    }
+    return bgr.toBase64();
+  }
+
+  /** @type {typeof views.inGrey} */
+  async function inGrey(frame, view) {
     const { visibleRect, rotation, flip } = /** @type {VideoFrame & {rotation?: number, flip?: boolean}} */ (frame);
     const asShown = visibleRect?.width === frame.displayWidth && visibleRect.height === frame.displayHeight;
     const plain = asShown && !rotation && !flip && PLANAR.includes(frame.format ?? "");
     return (plain ? await fromPlane(frame, visibleRect, view) : fromCanvas(frame, view)).toBase64();
-  };
+  }
+
+  return { inGrey, inColour };
 })();

@@ -25,6 +25,7 @@ function showStatus(next) {
   show("score", typeof status?.score === "number");
   show("score-value", String(status?.score));
   show("tired", Boolean(status?.fatigue_alert));
+  show("identity", status?.identity ? text(`identity_${status.identity}`) : "");
   show("waiting", status && status.waiting > 1 ? text("waiting", String(status.waiting)) : "");
   show("pause", (watching || paused || Boolean(status?.courses.length)) && text(paused ? "resume" : "pause"));
   show("claim", status?.activity === "other_meeting");
@@ -43,6 +44,7 @@ element("controls").append(
     make("div", { role: "status" }, make("h2", { id: "title" }, text("checking")), make("p", { id: "detail" })),
     make("p", { id: "score", hidden: true }, make("strong", { id: "score-value" }), text("attention")),
   ),
+  make("p", { id: "identity", hidden: true }),
   make("p", { id: "tired", className: "note", hidden: true }, text("tired")),
   make("p", { id: "waiting", className: "note", hidden: true }),
   make("a", { id: "setup", href: "welcome.html", target: "_blank", hidden: true }, text("setup")),

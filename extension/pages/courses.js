@@ -29,10 +29,37 @@ export function tickedSignals(form) {
   return { attention: ticked.has("attention"), fatigue: ticked.has("fatigue") };
 }
 
+/**
+ * Identity has a consent of its own, in enrol.html.
+ * @param {Course["asked"]} asked
+ */
+export const toTick = (asked) => asked.filter((signal) => signal !== "identity");
+
+/** @param {Course} course */
+function identityRow({ id, asked, enrolled }) {
+  const href = `enrol.html?${new URLSearchParams({ course: id })}`;
+  const link = make("a", { href, target: "_blank" }, text(enrolled ? "enrol_again" : "enrol"));
+  link.hidden = !asked.includes("identity");
+  if (!enrolled) return make("p", { hidden: link.hidden }, text("identity_offer"), " ", link);
+  const until = text(
+    "enrolled_until",
+    new Date(1000 * (enrolled.expires - 1)).toLocaleDateString(text("language"), { dateStyle: "medium" }),
+  );
+  const erase = make("button", { type: "button" }, text("unenrol"));
+  erase.onclick = () => send({ type: "unenrol", course: id });
+  return make(
+    "div",
+    {},
+    enrolled.problem ? make("p", { className: "note" }, explain(enrolled.problem)) : make("p", {}, until),
+    make("div", { className: "row" }, link, erase),
+  );
+}
+
 /** @param {Course} course */
 function courseRow(course) {
-  const signals = make("form", {}, ...course.asked.map((signal) => signalChoice(signal, course[signal])));
+  const signals = make("form", {}, ...toTick(course.asked).map((signal) => signalChoice(signal, course[signal])));
   signals.onchange = () => send({ type: "consent", course: course.id, ...tickedSignals(signals) });
+  const refresh = () => send({ type: "refresh", course: course.id });
   const access = accessTo(course.meeting);
   const allow = make("button", { type: "button", hidden: true }, text("allow", new URL(course.meeting).hostname));
   allow.onclick = () => chrome.permissions.request(access);
@@ -43,20 +70,28 @@ function courseRow(course) {
     make(
       "details",
       {},
-      make("summary", {}, make("strong", {}, course.name), " ", make("small", {}, text(course.sharing))),
+      make(
+        "summary",
+        { onclick: refresh },
+        make("strong", {}, course.name),
+        " ",
+        make("small", {}, text(course.sharing)),
+      ),
       make("p", {}, text(`${course.sharing}_detail`)),
       signals,
       make("p", { hidden: !course.page }, make("a", { href: course.page, target: "_blank" }, text("own_page"))),
       carefulButton("leave", () => send({ type: "leave", course: course.id })),
     ),
     make("p", { className: "note", hidden: !course.problem }, course.problem ? explain(course.problem) : ""),
+    identityRow(course),
     allow,
   );
 }
 
 const showCourses = () => element("courses").replaceChildren(...courses.map(courseRow));
 /** @param {Course[]} list */
-const outline = (list) => JSON.stringify(list.map(({ id, name, asked, problem }) => [id, name, asked, problem?.code]));
+const outline = (list) =>
+  JSON.stringify(list.map((each) => [each.id, each.name, each.asked, each.problem?.code, each.enrolled]));
 
 on("status", (status) => {
   const changed = outline(status.courses) !== outline(courses);

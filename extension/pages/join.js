@@ -1,6 +1,6 @@
 // Joining a course: the link, then consent.
 import { text } from "../wording.js";
-import { accessTo, signalChoice, tickedSignals } from "./courses.js";
+import { accessTo, signalChoice, tickedSignals, toTick } from "./courses.js";
 import { element, make, on, send, show } from "./page.js";
 
 const link = make("input", { id: "link", type: "url", required: true, placeholder: "https://…/join/…" });
@@ -27,7 +27,8 @@ async function showConsent(offer) {
     make("h2", { tabIndex: -1 }, text("join_title", offer.name)),
     make("p", {}, text("join_when")),
     signalChoice("presence", true),
-    ...offer.asked.map((signal) => signalChoice(signal, true)),
+    ...toTick(offer.asked).map((signal) => signalChoice(signal, true)),
+    make("p", { hidden: !offer.asked.includes("identity") }, text("join_identity")),
     make("p", {}, text("join_sends", new URL(offer.site).host)),
     make("p", {}, make("strong", {}, text(`${offer.sharing}_detail`))),
     make("p", { hidden: allowed }, text("join_access", new URL(offer.meeting).hostname)),

@@ -1,6 +1,6 @@
-// Study sessions, and being counted with the call's camera off. content/camera.js reads the track, as in a meeting.
+// Study sessions, and being counted with the call's camera off.
 import { text } from "../wording.js";
-import { element, make, on, show } from "./page.js";
+import { element, make, on, openCamera, show } from "./page.js";
 
 const FIND_LECTURE_MS = 15_000;
 
@@ -28,16 +28,14 @@ function stop(notice = "") {
 /** @param {string} purpose "study", or a course's id */
 async function start(purpose) {
   try {
-    const stream = await navigator.mediaDevices.getUserMedia({ video: { width: 640, height: 480, frameRate: 15 } });
+    const opened = await openCamera(purpose);
     stop();
-    [track] = stream.getVideoTracks();
+    track = opened;
   } catch (error) {
     stop(text("camera_failed", String(error)));
     return;
   }
   track.onended = () => stop();
-  document.documentElement.dataset.own = purpose;
-  document.dispatchEvent(new MediaStreamTrackEvent("heedful-camera", { track }));
   closeUnlessWatched(FIND_LECTURE_MS);
   showButtons();
   element("own-stop").focus();
@@ -53,7 +51,7 @@ function closeUnlessWatched(wait) {
 }
 
 on("status", ({ activity, courses }) => {
-  const needed = activity === "watching" || activity === "on_break";
+  const needed = activity === "watching" || activity === "on_break" || activity === "enrolling";
   if (activity === "paused") closeUnlessWatched(0);
   else if (watching && !needed) closeUnlessWatched(FIND_LECTURE_MS / 3);
   watching = needed;

@@ -95,6 +95,18 @@ export function carefulButton(key, act) {
   return button;
 }
 
+/**
+ * content/camera.js reads the track, as in a meeting.
+ * @param {string} purpose "study", "enrol", or a course's id
+ */
+export async function openCamera(purpose) {
+  const stream = await navigator.mediaDevices.getUserMedia({ video: { width: 640, height: 480, frameRate: 15 } });
+  const [track] = stream.getVideoTracks();
+  document.documentElement.dataset.own = purpose;
+  document.dispatchEvent(new MediaStreamTrackEvent("heedful-camera", { track }));
+  return track;
+}
+
 /** @param {Status | Unavailable} status */
 export function showHeadline(status) {
   const { title, detail, colour } = describe(status);

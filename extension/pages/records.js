@@ -52,7 +52,11 @@ async function exportAll() {
     if (!letters.length) break;
     sent.push(...letters);
   }
-  const file = new Blob([JSON.stringify({ courses, timelines, sent }, null, 1)], { type: "application/json" });
+  const { given } = await ask({ type: "command", name: "consents" }, "consents");
+  const consents = given.map(([course, at, words]) => ({ course, at, words }));
+  const file = new Blob([JSON.stringify({ courses, consents, timelines, sent }, null, 1)], {
+    type: "application/json",
+  });
   make("a", { href: URL.createObjectURL(file), download: "heedful.json" }).click();
 }
 

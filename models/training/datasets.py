@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.io import loadmat
 from scipy.spatial.transform import Rotation
 
+GROUPS = {"0": "white", "1": "Black", "2": "Asian", "3": "Indian"}  # UTKFace's, by the third part of a name
 Boxes = NDArray[np.float32]  # rows of left, top, right, bottom
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from heedful.geometry import DB_NET_PIXELS, FACE_VIEW_PIXELS
+from heedful.geometry import DB_NET_PIXELS, FACE_VIEW_PIXELS, IDENTITY_PIXELS
 
 from .db_net import DbNet
 from .face_network import FaceNetwork
+from .identity_network import IdentityNetwork
 from .parts import PARTS
 from .train import shipped_weights
 
@@ -35,10 +36,19 @@ class DbNetGraph(nn.Module):
         return angles
 
 
+class IdentityGraph(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.identity = IdentityNetwork()
+
+    def forward(self, crop: Tensor) -> Tensor:
+        return self.identity.projected(self.identity(crop[None, None])[0])[0]
+
+
 def export(graph: nn.Module, shape: tuple[int, ...], names: list[str], source: Path, target: Path) -> None:
     for name, part in graph.named_children():
         checkpoint = source / f"{name}.pt"
-        part.load_state_dict(torch.load(checkpoint)["network"] if checkpoint.exists() else shipped_weights(name))
+        part.load_state_dict(torch.load(checkpoint, "cpu")["network"] if checkpoint.exists() else shipped_weights(name))
     # Unfolded, the file keeps each tensor under its own name, so training can go on from it.
     torch.onnx.export(
         graph.eval(),
@@ -65,6 +75,7 @@ def main() -> None:
         (rival := args.out / "ga_face").mkdir(exist_ok=True)
         shutil.copy(args.out / "face.onnx", rival)
         export(SceneGraph("ga_face"), (192, 256), ["picture", "cells"], args.run, rival)
+    export(IdentityGraph(), (IDENTITY_PIXELS, IDENTITY_PIXELS, 3), ["crop", "embedding"], args.run, args.out)
     export(DbNetGraph(), (DB_NET_PIXELS, DB_NET_PIXELS, 3), ["crop", "angles"], args.run, args.out)
 
 

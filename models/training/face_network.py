@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from heedful.geometry import INNER_LIPS, LEFT_EYE, POINT_COUNT, RIGHT_EYE
+from heedful.geometry import FACE_VIEW_PIXELS, INNER_LIPS, LEFT_EYE, POINT_COUNT, RIGHT_EYE
 
 from .layers import Residual, convolution, standardise
 
@@ -17,8 +17,8 @@ Batch = dict[str, Tensor]
 
 def rotation_from_axes(axes: Tensor) -> Tensor:
     """Two rough axes to a rotation matrix. The nose's axis is kept, since attention rests on it."""
-    z = functional.normalize(axes[:, :3] + torch.tensor([0.0, 0.0, 1.0]), dim=1)
-    rough_y = axes[:, 3:] + torch.tensor([0.0, 1.0, 0.0])
+    z = functional.normalize(axes[:, :3] + axes.new_tensor([0, 0, 1]), dim=1)
+    rough_y = axes[:, 3:] + axes.new_tensor([0, 1, 0])
     x = functional.normalize(torch.cross(rough_y, z, dim=1), dim=1)
     return torch.stack([x, torch.cross(z, x, dim=1), z], dim=2)
 
@@ -71,7 +71,7 @@ class Trunk(nn.Module):
 
     def forward(self, view: Tensor) -> tuple[Tensor, ...]:
         features = self.features(standardise(view)).float()
-        with torch.autocast("cpu", enabled=False):
+        with torch.autocast(features.device.type, enabled=False):
             box, axes, pose_error, flags, points = self.head(features).split(self.OUTPUTS, dim=1)
         # The gains let logits and coordinates share one learning rate.
         return box * 0.25, axes * 0.5, pose_error, flags * 2, points.view(-1, POINT_COUNT, 2) * 0.25
@@ -113,7 +113,7 @@ class Eye(nn.Module):
 
     def forward(self, patch: Tensor) -> tuple[Tensor, ...]:
         features = self.features(standardise(patch)).float()
-        with torch.autocast("cpu", enabled=False):
+        with torch.autocast(features.device.type, enabled=False):
             flags, outline = self.head(features).split((2, 12), dim=1)
         return flags, outline.view(-1, 6, 2) * 0.25
 
@@ -128,6 +128,18 @@ class Eye(nn.Module):
         }
 
 
+def sampled(view: Tensor, places: Tensor) -> Tensor:
+    """`grid_sample` for a row of x and a row of y, in operators that ONNX Runtime runs several times faster."""
+    side = FACE_VIEW_PIXELS
+    exact = (places * (side / 2) + (side / 2 - 0.5)).clamp(0, side - 1.001)
+    whole = exact.floor()
+    across, down = torch.split(exact - whole, [1, 1])
+    corners = torch.tensor([[1.0, side]]) @ whole + torch.tensor([[0.0], [side], [1], [side + 1]])
+    left, right = torch.split(view.view(1, -1).gather(1, corners.view(1, -1).long()).view(4, -1), [2, 2])
+    above, below = torch.split(left + (right - left) * across, [1, 1])
+    return above + (below - above) * down
+
+
 class FaceNetwork(nn.Module):
     """The exported graph: the trunk finds the eyes, and the eye branch reads both."""
 
@@ -136,7 +148,7 @@ class FaceNetwork(nn.Module):
         self.trunk, self.eye = Trunk(), Eye()
         steps = (torch.arange(EYE_PIXELS) + 0.5) * 2 / EYE_PIXELS - 1
         across, down = torch.meshgrid(steps, steps, indexing="xy")
-        self.lattice = torch.stack([across, down, torch.ones_like(down)], dim=-1).view(-1, 3)
+        self.lattice = torch.stack([across, down, torch.ones_like(down)], dim=0).view(3, -1)
         self.eye_centres = torch.zeros(2, POINT_COUNT)
         for row, eye in enumerate((LEFT_EYE, RIGHT_EYE)):
             self.eye_centres[row, [eye.start, eye.start + 3]] = 0.5
@@ -149,8 +161,8 @@ class FaceNetwork(nn.Module):
         centres = self.eye_centres @ points[0]
         direction = functional.normalize(torch.tensor([[-1.0, 1.0]]) @ centres, dim=1)
         patch_axes = (direction @ self.patch_axes).view(2, 2, 2)
-        grid = self.lattice @ torch.cat([patch_axes, centres.view(2, 1, 2)], dim=1)
-        patches = functional.grid_sample(view, grid.view(1, -1, EYE_PIXELS, 2), align_corners=False)
+        maps = torch.cat([patch_axes, centres.view(2, 1, 2)], dim=1).permute(2, 0, 1).reshape(4, 3)
+        patches = sampled(view, (maps @ self.lattice).view(2, -1))
         eye_flags, outlines = self.eye(patches.view(2, 1, EYE_PIXELS, EYE_PIXELS))
         eye_points = (outlines @ patch_axes + centres.view(2, 1, 2)).view(12, 2)
         chances = torch.cat([flags, eye_flags.reshape(1, 4)], dim=1).sigmoid()

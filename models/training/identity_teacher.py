@@ -13,11 +13,10 @@ import onnx
 from cv2.typing import MatLike
 from numpy.typing import NDArray
 
+from heedful.vision.alignment import aligned
 from heedful.vision.runtime import start_session
 
 HEADER_BYTES = 16
-# Eyes, nose and mouth corners in the 112 px crop that the teacher was trained on.
-TEMPLATE = np.array([[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]])
 
 
 def read_graph(folder: Path) -> Any:
@@ -51,23 +50,23 @@ def to_node(stored: Any) -> onnx.NodeProto:
     return onnx.helper.make_node(kind.replace("Transpose", "Identity"), stored["input"], stored["output"], **attributes)
 
 
+def teacher_graph(data: Path) -> onnx.ModelProto:
+    stored = read_graph(data / "esp-dl")
+    graph = onnx.helper.make_graph(
+        [to_node(node) for node in stored["node"]],
+        "identity",
+        [onnx.helper.make_tensor_value_info("input.1", onnx.TensorProto.FLOAT, (1, 3, 112, 112))],
+        [onnx.helper.make_tensor_value_info("output", onnx.TensorProto.FLOAT, (1, 512))],
+        [to_tensor(tensor) for tensor in stored["initializer"]],
+    )
+    return onnx.helper.make_model(graph, ir_version=8, opset_imports=[onnx.helper.make_opsetid("", 17)])
+
+
 class IdentityTeacher:
     def __init__(self, data: Path) -> None:
-        stored = read_graph(data / "esp-dl")
-        graph = onnx.helper.make_graph(
-            [to_node(node) for node in stored["node"]],
-            "identity",
-            [onnx.helper.make_tensor_value_info("input.1", onnx.TensorProto.FLOAT, (1, 3, 112, 112))],
-            [onnx.helper.make_tensor_value_info("output", onnx.TensorProto.FLOAT, (1, 512))],
-            [to_tensor(tensor) for tensor in stored["initializer"]],
-        )
-        model = onnx.helper.make_model(graph, ir_version=8, opset_imports=[onnx.helper.make_opsetid("", 17)])
-        self._session = start_session(model.SerializeToString())
+        self._session = start_session(teacher_graph(data).SerializeToString())
 
     def embedding(self, image: MatLike, five_points: NDArray[np.float32]) -> NDArray[np.float32]:
-        mapping, _ = cv2.estimateAffinePartial2D(five_points, TEMPLATE, ransacReprojThreshold=1000)
-        blob = cv2.dnn.blobFromImage(
-            cv2.warpAffine(image, mapping, (112, 112)), 1 / 127.5, mean=(127.5,) * 3, swapRB=True
-        )
+        blob = cv2.dnn.blobFromImage(aligned(image, five_points), 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
         numbers = self._session.run(None, {"input.1": blob})[0][0]
         return np.asarray(numbers / np.linalg.norm(numbers))

@@ -23,6 +23,27 @@ class Residual(nn.Module):
         return summed.relu_()
 
 
+def inverted(inputs: int, middle: int, outputs: int, stride: int = 1) -> nn.Sequential:
+    """Widen, filter each channel alone, and narrow. Slow to train on a CPU, but more accurate for its running time."""
+    return nn.Sequential(
+        convolution(inputs, middle, 1),
+        nn.Conv2d(middle, middle, 3, stride, 1, groups=middle, bias=False),
+        nn.BatchNorm2d(middle),
+        nn.ReLU(inplace=True),
+        convolution(middle, outputs, 1)[:2],
+    )
+
+
+class Inverted(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.branch = inverted(channels, 2 * channels, channels)
+
+    def forward(self, features: Tensor) -> Tensor:
+        summed: Tensor = features + self.branch(features)
+        return summed
+
+
 class Ghost(nn.Module):
     """Half of the channels by a convolution, and the other half cheaply from those."""
 

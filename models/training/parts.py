@@ -1,33 +1,36 @@
 """The parts that are trained one at a time, and the file that ships each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
+from .batches import Feed, batches_of
 from .db_net import DbNet
 from .db_net_samples import DbNetSamples
 from .eye_samples import EyeSamples
-from .face_network import Eye, Trunk
-from .face_samples import FaceSamples, Sample
+from .face_network import Batch, Eye, Trunk
+from .face_samples import FaceSamples
 from .ga_face import GaFace
+from .identity_network import IdentityNetwork
+from .identity_samples import identity_batches
 from .scene_network import SceneNetwork
 from .scene_samples import SceneSamples
 
-Network = Trunk | Eye | SceneNetwork | GaFace | DbNet
+Network = Trunk | Eye | SceneNetwork | GaFace | DbNet | IdentityNetwork
 
 
 class Part(NamedTuple):
     network: type[Network]
-    samples: Callable[[Path], Callable[[], Sample]]
+    batches: Callable[[Feed], Iterator[Batch]]
     batch_size: int
     file: str
 
 
 PARTS = {
-    "trunk": Part(Trunk, FaceSamples, 128, "face.onnx"),
-    "eye": Part(Eye, EyeSamples, 256, "face.onnx"),
-    "scene": Part(SceneNetwork, partial(SceneSamples, targets=SceneNetwork.targets), 48, "scene.onnx"),
-    "ga_face": Part(GaFace, partial(SceneSamples, targets=GaFace.targets), 16, "scene.onnx"),
-    "db_net": Part(DbNet, DbNetSamples, 32, "db_net.onnx"),
+    "trunk": Part(Trunk, batches_of(FaceSamples), 128, "face.onnx"),
+    "eye": Part(Eye, batches_of(EyeSamples), 256, "face.onnx"),
+    "scene": Part(SceneNetwork, batches_of(partial(SceneSamples, targets=SceneNetwork.targets)), 48, "scene.onnx"),
+    "ga_face": Part(GaFace, batches_of(partial(SceneSamples, targets=GaFace.targets)), 16, "scene.onnx"),
+    "db_net": Part(DbNet, batches_of(DbNetSamples), 32, "db_net.onnx"),
+    "identity": Part(IdentityNetwork, identity_batches, 64, "identity.onnx"),
 }

@@ -40,6 +40,6 @@ def training_cells(levels: tuple[Level, ...]) -> NDArray[np.float32]:
 def in_pixels(maps: Tensor, stride: int) -> Tensor:
     """A level's maps, with each box's offset and log scale turned into pixels, as one row of cells."""
     logit, across, down, log_extent, rest = torch.split(maps, [1, 1, 1, 2, maps.shape[1] - 5], dim=1)
-    x = (across + torch.arange(maps.shape[3]).add(0.5)) * stride
-    y = (down + torch.arange(maps.shape[2]).add(0.5)[:, None]) * stride
+    x = (across + torch.arange(maps.shape[3], device=maps.device).add(0.5)) * stride
+    y = (down + torch.arange(maps.shape[2], device=maps.device).add(0.5)[:, None]) * stride
     return torch.cat([logit, x, y, log_extent.exp() * (3 * stride), rest], dim=1).flatten(2)

@@ -48,7 +48,7 @@ class SceneNetwork(nn.Module):
         fine = self.merged_fine(fine + doubled(self.from_middle(middle)))
         levels = zip(self.heads, (fine, middle, coarse), LEVELS, strict=True)
         cells = [in_pixels(layer(features).float(), level.stride) for layer, features, level in levels]
-        return (torch.cat(cells, dim=2) * self.units,)
+        return (torch.cat(cells, dim=2) * self.units.to(picture.device),)
 
     @staticmethod
     def targets(faces: Faces) -> Sample:

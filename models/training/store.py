@@ -40,6 +40,18 @@ class Scene(NamedTuple):
     masked: NDArray[np.float32]
 
 
+ALIGNED_MARGIN = 4  # around the identity network's crop, to move it about in
+
+
+class AlignedFace(NamedTuple):
+    person: str
+    webp: bytes
+    points: NDArray[np.float16]  # eyes, nose, mouth corners and chin, in the crop without its margin
+    yaw: float
+    pitch: float
+    masked: bool
+
+
 def load_portraits(prepared: Path) -> dict[str, NDArray[np.void]]:
     sets = {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in sorted(prepared.glob("*.npy"))}
     if not sets:

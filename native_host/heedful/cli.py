@@ -75,6 +75,12 @@ def faces(args: Namespace) -> int:
     return faces.run(args.images, args.json, args.draw, args.models)
 
 
+def compare(args: Namespace) -> None:
+    from .analysis import compare
+
+    compare.run(args.images, args.json, args.models)
+
+
 def site_serve(args: Namespace) -> None:
     from heedful_site import server
 
@@ -153,7 +159,9 @@ def build_parser() -> argparse.ArgumentParser:
     finding = add(commands, faces, "find the faces in pictures")
     finding.add_argument("images", type=Path, nargs="+", metavar="IMAGE")
     finding.add_argument("--draw", type=Path, metavar="DIR", help="write each picture there, with its faces drawn")
-    for command in (analysing, finding):
+    comparing = add(commands, compare, "say whether two pictures show the same person")
+    comparing.add_argument("images", type=Path, nargs=2, metavar="IMAGE")
+    for command in (analysing, finding, comparing):
         command.add_argument("--json", action="store_true", help="print JSON")
         command.add_argument("--models", type=Path, metavar="DIR", help="use the ONNX files in this folder")
 

@@ -7,11 +7,13 @@ from urllib.parse import urlsplit
 from msgspec import Meta, Struct
 from msgspec.structs import astuple
 
+from .measurements import Verdict
+
 WINDOW_SECONDS = 10
 MAX_LECTURE_SECONDS = 6 * 3600
 MAX_NAME_LENGTH = 100
 SIGNATURE_HEADER = "Heedful-Signature"  # base64 of the Ed25519 signature of the request's body
-SIGNALS = ("attention", "fatigue")  # besides presence; each needs the operator, the course and the student
+SIGNALS = ("attention", "fatigue", "identity")  # besides presence; each needs the operator, the course and the student
 
 Sharing = Literal["class_totals", "by_student"]
 Id = Annotated[str, Meta(pattern=r"\A[\w-]{1,64}\Z")]
@@ -47,7 +49,7 @@ class Summary(Closed, frozen=True):
     score: Annotated[int, Meta(ge=0, le=100)] | None
     seconds: StateSeconds
     fatigue_alert: bool
-    identity: Literal["verified", "not_verified", "unknown"]
+    identity: Verdict
     lost: bool
 
 
@@ -55,6 +57,10 @@ class Joining(Closed, frozen=True):
     name: Annotated[str, Meta(max_length=MAX_NAME_LENGTH, pattern=r"\S")]
     public_key: Annotated[bytes, Meta(min_length=32, max_length=32)]
     sharing: Sharing  # the level that the student agreed to
+
+
+class Enrolling(Closed, frozen=True):
+    enrolment: Id | None  # a random name for a face template that this computer now holds; None once it holds none
 
 
 class Joined(Struct):
@@ -86,6 +92,7 @@ class CourseStatus(Struct):
     nudge: Nudge | None
     now: float
     student: Annotated[str, Meta(max_length=MAX_NAME_LENGTH)] | None = None  # whose personal link this is
+    ends: int | None = None  # Unix time, at which the course's last day is over
 
 
 class Refusal(Struct):

@@ -8,5 +8,9 @@ class HeedfulError(Exception):
         self.code = code or self.code
 
 
+class NoFaceError(HeedfulError, ValueError):
+    code = "no_face"
+
+
 def explain(error: Exception) -> str:
     return f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)

@@ -11,6 +11,7 @@ MAX_IMAGE_PIXELS = 200_000_000
 FACE_VIEW_PIXELS = 128
 FACE_VIEW_MARGIN = 1.3  # a face view's side, over the longer side of the face's box
 DB_NET_PIXELS = 64
+IDENTITY_PIXELS = 112
 POSE_METHODS = ("network", "db_net", "pnp")
 
 # The face network's points. "Left" is the image's left.

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # "present" stands for attentive and distracted alike when a student declines attention.
 State = Literal["attentive", "present", "distracted", "drowsy", "nobody", "several", "unknown"]
+Verdict = Literal["verified", "not_verified", "unknown"]
 EventKind = Literal["blink", "long_closure", "talk", "yawn", "deep_yawn", "nod", "look_away"]
 
 

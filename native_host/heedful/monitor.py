@@ -1,5 +1,6 @@
 """The whole pipeline for one student: pixels in, readings out."""
 
+import dataclasses
 import math
 import os
 from pathlib import Path
@@ -33,7 +34,7 @@ class Monitor:
         if preset not in PRESETS:
             raise ValueError(f"preset must be one of {', '.join(PRESETS)}, not {preset!r}")
         folder = Path(models) if models else None
-        self._tracker, self._pose = Tracker(folder), pose_method(pose, folder)
+        self._tracker, self._pose = Tracker(folder), None if pose == "network" else pose_method(pose, folder)
         self._judge = Judge(PRESETS[preset])
         self._seconds = -math.inf
 
@@ -44,8 +45,9 @@ class Monitor:
             raise ValueError(f"seconds must be finite and must not go back: got {seconds} after {self._seconds}")
         self._seconds = seconds = float(seconds)
         seen = self._tracker.observe(seconds, WholeFrame(frame))
-        if face := seen.face:
-            face.yaw, face.pitch, face.roll = self._pose(frame, face)
+        if self._pose and (face := seen.face):
+            yaw, pitch, roll = self._pose(frame, face)
+            seen = seen._replace(face=dataclasses.replace(face, yaw=yaw, pitch=pitch, roll=roll))
         return self._judge.step(seconds, seen)
 
     def mark_second_screen(self) -> bool:

@@ -127,11 +127,9 @@ class Course:
         summary = Summary(self.lecture["id"], sequence, start, score, seconds, state == "drowsy", "unknown", False)
         return msgspec.json.encode(msgspec.to_builtins(summary) | changes)
 
-    async def send(self, computer, body, signed=None):
+    async def send(self, computer, body, signed=None, kind="summaries"):
         headers = {"Heedful-Signature": base64.b64encode(computer.key.sign(signed or body)).decode()}
-        self.answer = await self.host.request(
-            "POST", f"/api/students/{computer.id}/summaries", data=body, headers=headers
-        )
+        self.answer = await self.host.request("POST", f"/api/students/{computer.id}/{kind}", data=body, headers=headers)
         return self.answer.status, self.answer.json.get("code")
 
     async def page(self):

@@ -1,8 +1,6 @@
 """Every page in a real browser: axe-core in light and dark, at phone and desktop width, empty and full."""
 
-import os
 import re
-from pathlib import Path
 
 import pytest
 
@@ -29,7 +27,6 @@ async def browser(browser_kind, tmp_path, monkeypatch):
 
 
 async def check(page, name):
-    """With HEEDFUL_SCREENSHOTS set to a folder, each view is saved there to be looked at."""
     await page.run(AXE.read_text() + ";0")
     await page.run("document.querySelectorAll('details').forEach((each) => { each.open = true })")
     for width, scheme in ((1100, "light"), (1100, "dark"), (360, "light"), (360, "dark")):
@@ -37,8 +34,7 @@ async def check(page, name):
             assert await run(f"matchMedia('(prefers-color-scheme: {scheme}) and (width: {width}px)').matches")
             assert await run("document.documentElement.scrollWidth") <= width, name
             assert await run(VIOLATIONS) == [], name
-            if folder := os.getenv("HEEDFUL_SCREENSHOTS"):
-                Path(folder, f"{name}-{width}-{scheme}.png").write_bytes(await page.browser.screenshot(page.page))
+            await page.keep_screenshot(f"{name}-{width}-{scheme}")
 
 
 @pytest.mark.parametrize("browser_kind", ["chromium"], indirect=True)

@@ -13,7 +13,6 @@ from tools.peers import FaceMesh
 
 from .material import FPS, Setup, at_webcam_size, clip_frames, share, with_border, with_noise
 
-GROUPS = ("white", "Black", "Asian", "Indian")
 PEER_THRESHOLDS = np.arange(0.05, 0.3, 0.005).tolist()
 Span = tuple[float, float]
 
@@ -104,15 +103,15 @@ def dimmed_portraits(setup: Setup) -> Iterator[str]:
     total, ours, peer, mesh = Counter[str](), Counter[str](), Counter[str](), FaceMesh()
     for seed, path in enumerate(datasets.utkface(setup.data, training=False)):
         age, _, race, *rest = path.name.split("_")
-        if rest and 15 <= int(age) <= 45 and int(race) < len(GROUPS):
+        if rest and 15 <= int(age) <= 45 and race in datasets.GROUPS:
             group, (image,) = (
-                GROUPS[int(race)],
+                datasets.GROUPS[race],
                 with_noise([at_webcam_size(with_border(read_image(path)))], 1 / 3, seed),
             )
             face = setup.central_face(image)
             total[group] += 1
             ours[group] += face is not None and face.eyes_closed is False
             peer[group] += (mesh.read([image], still=True).ears[0] or 0) >= 0.2
-    for group in GROUPS:
+    for group in datasets.GROUPS.values():
         yield f"{group}: {share(ours[group], total[group])}"
         yield f"  peer: MediaPipe's EAR is over 0.2 in {peer[group] / total[group]:.1%}"

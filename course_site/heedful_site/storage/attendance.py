@@ -13,8 +13,9 @@ from heedful_site import moments
 from heedful_site.errors import Invalid, Refused
 from heedful_site.roster import MAX_STUDENTS
 
-from . import lectures
+from . import enrolments, lectures
 from .database import insert_statement, sql, sql_many
+from .enrolments import Finding
 from .lectures import Lecture
 
 Status = Literal["attended", "excused", "absent", "no data"]
@@ -52,6 +53,7 @@ class Record(NamedTuple):
     left: int | None = None
     minutes: int = 0
     correction: Correction | None = None
+    identity: Finding = Finding()
 
 
 NAMES = [field.name for field in fields(Presence)]
@@ -66,8 +68,8 @@ def _presence(row: Any) -> Presence:
 def _rows(db: Connection, select: str, lecture_ids: Collection[str], student_ids: Collection[str] | None) -> list[Any]:
     query = f"{select} WHERE lecture IN :lectures"
     if student_ids is None:
-        return list(sql(db, query, lectures=["", *lecture_ids]).all())
-    return list(sql(db, f"{query} AND student IN :ids", lectures=["", *lecture_ids], ids=["", *student_ids]).all())
+        return list(sql(db, query, lectures=list(lecture_ids)).all())
+    return list(sql(db, f"{query} AND student IN :ids", lectures=list(lecture_ids), ids=list(student_ids)).all())
 
 
 def load(
@@ -154,6 +156,8 @@ def records(db: Connection, held: Iterable[Lecture], student_ids: Collection[str
         lecture, so_far = by_id[key]
         if there := (int(reported, 16) | int(checked_in, 16)) & so_far:
             found[key, student] = _measured(lecture, there)
+    for (key, student), finding in enrolments.findings(db, by_id, student_ids).items():
+        found[key, student] = found.get((key, student), Record())._replace(identity=finding)
     for each in corrections(db, by_id, student_ids):
         measured = found.get((each.lecture, each.student), Record())
         found[each.lecture, each.student] = measured._replace(status=each.status, minutes=each.minutes, correction=each)

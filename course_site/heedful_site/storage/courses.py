@@ -1,18 +1,21 @@
 """Courses, and who teaches them."""
 
+import time
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
-from heedful.contract import SIGNALS, Sharing
+from heedful.contract import Sharing
 from heedful_site.errors import Invalid, Refused
 
 from .accounts import add_to_course, new_id
 from .database import insert, locking, sql
 from .settings import Settings
+
+USUAL_SIGNALS = ("attention", "fatigue")  # identity is off until a course turns it on
 
 
 class Course(NamedTuple):
@@ -24,9 +27,18 @@ class Course(NamedTuple):
     signals: str  # that it asks for, with spaces between
     time_zone: str
     open: bool  # whether its join link takes new students
+    last_day: str = ""  # an ISO date, after which face templates are erased
+
+    @property
+    def ends(self) -> int | None:
+        if not self.last_day:
+            return None
+        midnight = datetime.fromisoformat(self.last_day) + timedelta(days=1)
+        return int(midnight.replace(tzinfo=ZoneInfo(self.time_zone)).timestamp())
 
     def allowed(self, settings: Settings) -> tuple[str, ...]:
-        return tuple(signal for signal in self.signals.split() if signal in settings.signals)
+        over = {"identity"} if (ends := self.ends) and ends <= time.time() else set()
+        return tuple(signal for signal in self.signals.split() if signal in settings.signals and signal not in over)
 
     def local(self, seconds: float) -> datetime:
         return datetime.fromtimestamp(seconds, ZoneInfo(self.time_zone))
@@ -42,17 +54,18 @@ def create_course(
     name: str,
     sharing: Sharing,
     meeting: str,
-    signals: Iterable[str] = SIGNALS,
+    signals: Iterable[str] = USUAL_SIGNALS,
     time_zone: str = "UTC",
+    last_day: str = "",
 ) -> Course:
-    course = Course(new_id(), name, sharing, meeting, new_id(), " ".join(signals), time_zone, True)
+    course = Course(new_id(), name, sharing, meeting, new_id(), " ".join(signals), time_zone, True, last_day)
     insert(db, "courses", **course._asdict())
     add_to_course(db, course.id, teacher)
     return course
 
 
 def by_id(db: Connection, ids: Iterable[str]) -> dict[str, Course]:
-    return {row.id: Course._make(row) for row in sql(db, f"{COURSES} WHERE id IN :ids", ids=["", *ids])}
+    return {row.id: Course._make(row) for row in sql(db, f"{COURSES} WHERE id IN :ids", ids=list(ids))}
 
 
 def get(db: Connection, course: str) -> Course:

@@ -30,9 +30,9 @@ def _statement(text: str, lists: tuple[str, ...] = ()) -> sqlalchemy.TextClause:
 
 
 def sql(db: Connection, statement: str, /, **values: object) -> Rows:
-    """A list, which must not be empty, fills an `IN :name`."""
-    lists = tuple(name for name, value in values.items() if isinstance(value, list))
-    return db.execute(_statement(statement, lists), values)
+    """A list fills an `IN :name`."""
+    lists = {name: value or [None] for name, value in values.items() if isinstance(value, list)}  # NULL equals nothing
+    return db.execute(_statement(statement, tuple(lists)), values | lists)
 
 
 def sql_many(db: Connection, statement: str, rows: Sequence[Mapping[str, object]]) -> None:

@@ -85,7 +85,7 @@ def lectures_of(db: Connection, course: str) -> list[Lecture]:
 
 def live_in(db: Connection, course_ids: Iterable[str]) -> dict[str, Lecture]:
     query = f"{LECTURES} WHERE course IN :ids AND ends > :now"
-    return {each.course: each for each in _select(db, query, ids=["", *course_ids], now=int(time.time()))}
+    return {each.course: each for each in _select(db, query, ids=list(course_ids), now=int(time.time()))}
 
 
 def live_lecture(db: Connection, course: Course) -> Lecture | None:
@@ -95,7 +95,7 @@ def live_lecture(db: Connection, course: Course) -> Lecture | None:
 def locked(db: Connection, ids: Iterable[str]) -> dict[str, Lecture]:
     """A lecture's row guards its attendance and windows too. Always in one order, so that processes cannot deadlock."""
     query = locking(db, f"{LECTURES} WHERE id IN :ids ORDER BY id")
-    return {each.id: each for each in _select(db, query, ids=["", *ids])}
+    return {each.id: each for each in _select(db, query, ids=list(ids))}
 
 
 def save(db: Connection, changed: Iterable[Lecture]) -> None:
@@ -129,7 +129,9 @@ def status(course: Course, signals: tuple[str, ...], live: Lecture | None) -> co
     lecture = contract.Lecture(live.id, live.started, live.meeting) if live else None
     nudge = contract.Nudge(live.nudged_at, False) if live and now - live.nudged_at < NUDGE_SECONDS else None
     on_break = bool(live and live.on_break)
-    return contract.CourseStatus(course.name, course.sharing, course.meeting, signals, lecture, on_break, nudge, now)
+    return contract.CourseStatus(
+        course.name, course.sharing, course.meeting, signals, lecture, on_break, nudge, now, ends=course.ends
+    )
 
 
 def status_behind_link(db: Connection, code: str) -> contract.CourseStatus:

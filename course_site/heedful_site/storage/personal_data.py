@@ -9,7 +9,7 @@ from heedful_site import moments
 from heedful_site.anonymity import MIN_GROUP
 from heedful_site.errors import Invalid
 
-from . import attendance, courses, lectures, reports, settings, students
+from . import attendance, courses, enrolments, lectures, reports, settings, students
 from .database import sql, update
 from .students import Student
 from .summaries import stored_summaries
@@ -29,10 +29,12 @@ def export(db: Connection, student: Student) -> dict[str, Any]:
         held.append(
             {"started": lecture.started, "ended": lecture.ends, "status": record.status, "minutes": record.minutes}
             | spans
+            | {"identity": {"verdict": record.identity.verdict, **record.identity._asdict()}}
             | {"corrections": [each._asdict() for each in attendance.corrections(db, [lecture.id], [student.id])]}
             | {"summaries": stored_summaries(db, lecture.id, student.id)}
         )
     details = {name: getattr(student, name) for name in ("name", "email", "number", "lms_user")}
+    details["enrolments"] = [each._asdict() for each in enrolments.of_student(db, student.id)]
     return {"course": course.name, **details, "computers": students.devices_of(db, student), "lectures": held}
 
 
@@ -67,7 +69,8 @@ def merge(db: Connection, double: Student, kept: Student) -> None:
                     (own.scored or 0) + extra.scored,
                 )
             attendance.save(db, [own])
-    sql(db, "UPDATE devices SET student = :kept WHERE student = :double", **ids)
+    for table in ("devices", "enrolments"):
+        sql(db, f"UPDATE {table} SET student = :kept WHERE student = :double", **ids)
     sql(db, "DELETE FROM students WHERE id = :double", **ids)
     details = {name: getattr(kept, name) or getattr(double, name) for name in ("email", "number", "lms_user")}
     update(db, "students", kept.id, **details, code=double.code)  # the link that they have been using

@@ -40,7 +40,7 @@ def _ratio(part: float | None, whole: float | None) -> int | None:
 
 def term(db: Connection, course: Course, *, reviewed_only: bool = False) -> Term:
     held = [each for each in lectures.lectures_of(db, course.id) if each.reviewed or not reviewed_only]
-    ids, records = ["", *(each.id for each in held)], attendance.records(db, held)
+    ids, records = [each.id for each in held], attendance.records(db, held)
     query = """SELECT lecture, sum(score), count(score), 100 * sum(drowsy), sum(seen), sum(lost) FROM windows
                WHERE lecture IN :ids GROUP BY lecture"""
     figures = {row[0]: (_ratio(*row[1:3]), _ratio(*row[3:5]), row[5]) for row in sql(db, query, ids=ids)}

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -10,12 +10,13 @@ from nacl.exceptions import CryptoError
 from nacl.signing import VerifyKey
 from sqlalchemy import Connection
 
-from heedful.contract import WINDOW_SECONDS, CourseStatus, Nudge, StateSeconds, Summary
+from heedful.contract import WINDOW_SECONDS, CourseStatus, Enrolling, Nudge, StateSeconds, Summary
+from heedful.measurements import Verdict
 from heedful_site import moments
 from heedful_site.errors import Invalid, Refused
 from heedful_site.tally import category
 
-from . import attendance, courses, lectures, settings
+from . import attendance, courses, enrolments, lectures, settings
 from .attendance import Presence
 from .database import insert_statement, sql, sql_many
 from .lectures import Lecture
@@ -26,7 +27,10 @@ KEEP = insert_statement(
     "summaries", ("lecture", "student", "sequence", "score", "fatigue_alert", "identity", "lost", *STATES)
 )
 CLOCK_SLACK = 5
-_summaries = msgspec.json.Decoder(Summary)
+SENDERS = """SELECT devices.id, course, devices.student, public_key, enrolments.id FROM devices
+             JOIN students ON students.id = devices.student LEFT JOIN enrolments ON device = devices.id
+             WHERE devices.id IN :ids"""
+Message = TypeVar("Message")
 
 
 class Letter(NamedTuple):
@@ -38,19 +42,35 @@ class Letter(NamedTuple):
 class Report(NamedTuple):
     course: str
     student: str
+    enrolment: str | None
     summary: Summary
 
 
-def _open(letter: Letter, sender: Any) -> Report | Refused:
+def _verified(letter: Letter, sender: Any, kind: type[Message]) -> Message | Refused:
     if not sender:
         return Refused(404, "no_student", "The site does not know you in this course. Leave it and join again.")
     try:
         VerifyKey(sender[3]).verify(letter.body, letter.signature)
-        return Report(sender[1], sender[2], _summaries.decode(letter.body))
+        return msgspec.json.decode(letter.body, type=kind)
     except CryptoError:
-        return Refused(403, "forged", "The summary's signature does not match this student's key.")
+        return Refused(403, "forged", "The message's signature does not match this student's key.")
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        return Invalid(f"The summary could not be read: {error}")
+        return Invalid(f"The message could not be read: {error}")
+
+
+def _open(letter: Letter, sender: Any) -> Report | Refused:
+    summary = _verified(letter, sender, Summary)
+    return summary if isinstance(summary, Refused) else Report(sender[1], sender[2], sender[4], summary)
+
+
+def receive_enrolment(db: Connection, letter: Letter) -> CourseStatus:
+    sender = sql(db, SENDERS, ids=[letter.device]).first()
+    enrolling = _verified(letter, sender, Enrolling)
+    if isinstance(enrolling, Refused):
+        raise enrolling
+    assert sender
+    enrolments.report(db, sender[2], letter.device, enrolling.enrolment)
+    return lectures.status_behind_link(db, courses.get(db, sender[1]).code)
 
 
 def _check_time(lecture: Lecture, summary: Summary) -> None:
@@ -65,6 +85,8 @@ def _check_time(lecture: Lecture, summary: Summary) -> None:
 def within(signals: Sequence[str], summary: Summary) -> Summary:
     """A host learns of a switch a little late, and an outbox may be older still."""
     hidden: list[str] = []
+    if "identity" not in signals and summary.identity != "unknown":
+        summary = replace(summary, identity="unknown")
     if "attention" not in signals:
         summary, hidden = replace(summary, score=None), ["attentive", "distracted"]
     if "fatigue" not in signals:
@@ -98,6 +120,7 @@ class Batch:
         self._changed: dict[attendance.Key, Presence] = {}
         self._with_new_seats: set[str] = set()
         self._kept: list[dict[str, object]] = []
+        self._verdicts: list[tuple[str, str, Verdict]] = []
 
     def count(self, report: Report) -> CourseStatus:
         course, status, student = self._courses[report.course], self._statuses[report.course], report.student
@@ -116,6 +139,8 @@ class Batch:
         self._changed[key] = presence
         judged = not moments.has(lecture.breaks, sequence)
         self._windows.add(course, lecture, sequence, 1 << presence.seat, summary if judged else None, summary.lost)
+        if judged and report.enrolment:
+            self._verdicts.append((lecture.id, report.enrolment, summary.identity))
         if judged and course.sharing == "by_student":
             _note(presence, summary)
             self._kept.append({"student": student, **asdict(summary), **asdict(summary.seconds)})
@@ -126,14 +151,13 @@ class Batch:
     def save(self) -> None:
         attendance.save(self._db, self._changed.values())
         sql_many(self._db, KEEP, self._kept)
+        enrolments.count(self._db, self._verdicts)
         lectures.save(self._db, (self._lectures[key] for key in self._windows.save() | self._with_new_seats))
 
 
 def receive(db: Connection, letters: Sequence[Letter]) -> list[CourseStatus | Refused]:
     """Many in one transaction, since its commit costs more than all the rest."""
-    query = """SELECT devices.id, course, student, public_key FROM devices JOIN students ON students.id = student
-               WHERE devices.id IN :ids"""
-    senders = {row[0]: row for row in sql(db, query, ids=list({letter.device for letter in letters})).all()}
+    senders = {row[0]: row for row in sql(db, SENDERS, ids=list({letter.device for letter in letters})).all()}
     opened = [_open(letter, senders.get(letter.device)) for letter in letters]
     batch, outcomes = Batch(db, [each for each in opened if isinstance(each, Report)]), list[CourseStatus | Refused]()
     for each in opened:

@@ -40,7 +40,7 @@ class Windows:
         self._groups: dict[str, Groups] = {}
         query = f"""SELECT lecture, tally, due, {", ".join(SHOWN)} FROM windows
                     WHERE lecture IN :ids AND sequence IN :numbers"""
-        self._rows = {(row[0], row[3]): row for row in sql(db, query, ids=["", *held], numbers=[-1, *sequences])}
+        self._rows = {(row[0], row[3]): row for row in sql(db, query, ids=list(held), numbers=list(sequences))}
 
     def open(self, lecture: Lecture, sequence: int) -> Window:
         if not (window := self._changed.get((lecture.id, sequence))):

@@ -1,4 +1,4 @@
-"""The three requests that a student's host makes."""
+"""The four requests that a student's host makes."""
 
 import base64
 import time
@@ -9,7 +9,7 @@ from aiohttp import web
 from heedful.contract import SIGNATURE_HEADER, CourseStatus, Joining, Refusal
 from heedful_site.errors import Refused
 from heedful_site.intake import Intake
-from heedful_site.storage import lectures, students
+from heedful_site.storage import lectures, students, summaries
 from heedful_site.storage.summaries import Letter
 
 from .context import database
@@ -31,15 +31,26 @@ def refusal_reply(refusal: Refused) -> web.Response:
     return reply(Refusal(refusal.code, str(refusal)), refusal.status)
 
 
-@routes.post("/api/students/{device}/summaries")
-async def take_summary(request: web.Request) -> web.Response:
-    device, started = request.match_info["device"], time.perf_counter()
-    limit(request, "summaries from a computer", device)
+async def read_letter(request: web.Request, kind: str) -> Letter:
+    device = request.match_info["device"]
+    limit(request, f"{kind} from a computer", device)
     try:
         signature = base64.b64decode(request.headers[SIGNATURE_HEADER], validate=True)
     except (KeyError, ValueError):
         raise Refused(403, "forged", f"The {SIGNATURE_HEADER} header is missing or is not base64.") from None
-    outcome = await request.app[INTAKE].submit(Letter(device, await request.read(), signature))
+    return Letter(device, await request.read(), signature)
+
+
+@routes.post("/api/students/{device}/enrolment")
+async def take_enrolment(request: web.Request) -> web.Response:
+    letter = await read_letter(request, "enrolments")
+    return reply(await database(request).run(summaries.receive_enrolment, letter), 201)
+
+
+@routes.post("/api/students/{device}/summaries")
+async def take_summary(request: web.Request) -> web.Response:
+    started = time.perf_counter()
+    outcome = await request.app[INTAKE].submit(await read_letter(request, "summaries"))
     if isinstance(outcome, Refused):
         request.app[METRICS].refused.labels(outcome.code).inc()
         return refusal_reply(outcome)

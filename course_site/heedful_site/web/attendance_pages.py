@@ -10,10 +10,11 @@ from sqlalchemy import Connection
 
 from heedful_site import xapi
 from heedful_site.errors import Invalid
-from heedful_site.storage import attendance, lectures, lms_links, reports, students, summaries
+from heedful_site.storage import attendance, enrolments, lectures, lms_links, reports, settings, students, summaries
 from heedful_site.storage.attendance import Record
 from heedful_site.storage.courses import Course
 from heedful_site.storage.lectures import Lecture
+from heedful_site.storage.students import Student
 
 from . import chart
 from .access import TEACHER, in_course, in_lecture, lecture_path
@@ -32,12 +33,19 @@ class CorrectionForm(msgspec.Struct):
     minutes: Annotated[int, msgspec.Meta(ge=0)] = 0
 
 
+def _sheet(db: Connection, course: Course, lecture: Lecture) -> tuple[list[tuple[Student, Record]], bool]:
+    """And whether it has a column for identity."""
+    sheet = reports.sheet(db, lecture)
+    return sheet, "identity" in course.allowed(settings.read(db)) or any(any(own.identity) for _, own in sheet)
+
+
 async def sheet_page(request: web.Request, course: Course, lecture: Lecture) -> web.Response:
-    sheet, link = (
-        await database(request).read(reports.sheet, lecture),
-        await database(request).read(lms_links.link_of, course.id),
-    )
-    return page(request, "attendance.html", sheet=sheet, link=link)
+    def read(db: Connection) -> dict[str, object]:
+        sheet, identity = _sheet(db, course, lecture)
+        waiting = enrolments.unconfirmed(db, course.id, lecture.id) if identity else []
+        return {"sheet": sheet, "identity": identity, "waiting": waiting, "link": lms_links.link_of(db, course.id)}
+
+    return page(request, "attendance.html", **await database(request).read(read))
 
 
 routes.get(f"{LECTURE}/attendance")(in_lecture(sheet_page))
@@ -46,17 +54,19 @@ routes.get(f"{LECTURE}/attendance")(in_lecture(sheet_page))
 @routes.get(f"{LECTURE}/attendance.csv")
 @in_lecture
 async def sheet_file(request: web.Request, course: Course, lecture: Lecture) -> web.Response:
+    sheet, identity = await database(request).read(_sheet, course, lecture)
     rows = (
         (
             *(student.name, student.email, student.number, record.status),
             *(at and f"{course.local(at):%Y-%m-%d %H:%M}" for at in (record.joined, record.left)),
             None if record.status == "no data" else record.minutes,
             record.correction and record.correction.reason,
+            *[record.identity.verdict.replace("_", " ")] * identity,
         )
-        for student, record in await database(request).read(reports.sheet, lecture)
+        for student, record in sheet
     )
     heading = ("Name", "Email", "ID number", "Status", "Joined", "Left", "Minutes", "Corrected because")
-    return csv_file(f"attendance-{course.local(lecture.started):%Y-%m-%d}", heading, rows)
+    return csv_file(f"attendance-{course.local(lecture.started):%Y-%m-%d}", (*heading, *["Identity"] * identity), rows)
 
 
 @routes.get(f"{LECTURE}/xapi.json")

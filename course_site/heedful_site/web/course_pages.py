@@ -39,6 +39,7 @@ class CourseForm(msgspec.Struct):
     meeting: str
     time_zone: str = "UTC"
     sharing: Sharing = "class_totals"
+    last_day: str = ""
     link: str = ""  # the LMS's course that it is for
 
 
@@ -68,6 +69,13 @@ async def read_course_form(request: web.Request, course: Course | None = None) -
     form.name, form.meeting = short_text(form.name, "the course's name"), meeting_address(form.meeting, course)
     if form.time_zone not in time_zones():
         raise Invalid("Choose a time zone from the list, such as Europe/Paris.")
+    try:
+        if form.last_day:
+            form.last_day = date.fromisoformat(form.last_day).isoformat()
+    except ValueError:
+        raise Invalid("Give the course's last day as year-month-day, such as 2030-06-28, or leave it empty.") from None
+    if form.last_day and not "2000" < form.last_day < "3000":
+        raise Invalid(f"The course's last day cannot be {form.last_day}. Check its year.")
     return form
 
 
@@ -91,7 +99,9 @@ async def create_course(request: web.Request) -> web.Response:
     form, signals, teacher = await read_course_form(request), await ticked_signals(request), request[TEACHER].id
 
     def create(db: Connection) -> Course:
-        course = courses.create_course(db, teacher, form.name, form.sharing, form.meeting, signals, form.time_zone)
+        course = courses.create_course(
+            db, teacher, form.name, form.sharing, form.meeting, signals, form.time_zone, form.last_day
+        )
         if form.link:
             lms_links.attach(db, form.link, teacher, course.id)
             update(db, "courses", course.id, open=False)
@@ -148,7 +158,7 @@ async def change_course(request: web.Request, course: Course) -> web.Response:
     is_open = "open" in await form_fields(request)
 
     def change(db: Connection) -> None:
-        update(db, "courses", course.id, open=is_open, **changes)
+        update(db, "courses", course.id, open=is_open, last_day=form.last_day, **changes)
         if form.time_zone != course.time_zone:
             schedule.follow_time_zone(db, courses.get(db, course.id))
         if form.link:

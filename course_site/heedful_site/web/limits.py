@@ -12,6 +12,7 @@ from .context import ADDRESS
 # So many in so many seconds. A whole campus may share one address.
 RATES = {
     "summaries from a computer": (100, 10),
+    "enrolments from a computer": (20, 60),
     "status requests from an address": (20_000, 10),
     "requests from an address": (3000, 10),
     "joinings from an address": (1000, 60),

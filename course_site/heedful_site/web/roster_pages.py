@@ -7,7 +7,7 @@ from aiohttp import web
 
 from heedful_site import lti, roster
 from heedful_site.errors import Invalid
-from heedful_site.storage import lms_links, personal_data, reports, settings, students
+from heedful_site.storage import enrolments, lms_links, personal_data, reports, settings, students
 from heedful_site.storage.courses import Course
 from heedful_site.storage.students import Student
 
@@ -74,7 +74,8 @@ async def invitations(request: web.Request, course: Course) -> web.Response:
 async def student_page(request: web.Request, course: Course, student: Student) -> web.Response:
     record = await database(request).read(reports.own_record, student)
     others = [each for each in await database(request).read(students.students_of, course.id) if each != student]
-    return page(request, "student.html", record=record, others=others)
+    enrolled = await database(request).read(enrolments.of_student, student.id)
+    return page(request, "student.html", record=record, others=others, enrolments=enrolled)
 
 
 routes.get("/courses/{course}/students/{student}")(about_student(student_page))

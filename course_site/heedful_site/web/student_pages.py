@@ -3,10 +3,11 @@
 import contextlib
 
 from aiohttp import web
+from sqlalchemy import Connection
 
 from heedful_site import moments
 from heedful_site.errors import Refused
-from heedful_site.storage import attendance, lectures, personal_data, reports, settings, students, windows
+from heedful_site.storage import attendance, enrolments, lectures, personal_data, reports, settings, students, windows
 from heedful_site.storage.courses import Course
 from heedful_site.storage.lectures import Lecture
 from heedful_site.storage.students import Student
@@ -26,13 +27,19 @@ def to_own_page(student: Student, done: str | None = None) -> web.Response:
 
 
 async def own_page(request: web.Request, course: Course, student: Student) -> web.Response:
-    read = database(request).read
-    live, checked_in = await read(lectures.live_lecture, course), False
-    if live and (presence := (await read(attendance.load, [live.id], [student.id])).get((live.id, student.id))):
-        checked_in = moments.has(presence.checked_in, live.sequence + 1)
-    values = {"record": await read(reports.own_record, student), "devices": await read(students.devices_of, student)}
-    values["signals"] = course.allowed(await read(settings.read))
-    return page(request, "own.html", course=course, student=student, live=live, checked_in=checked_in, **values)
+    def read(db: Connection) -> dict[str, object]:
+        live = lectures.live_lecture(db, course)
+        presence = attendance.load(db, [live.id], [student.id]).get((live.id, student.id)) if live else None
+        return {
+            "live": live,
+            "checked_in": live and presence and moments.has(presence.checked_in, live.sequence + 1),
+            "record": reports.own_record(db, student),
+            "devices": students.devices_of(db, student),
+            "enrolments": {each.device: each for each in enrolments.of_student(db, student.id)},
+            "signals": course.allowed(settings.read(db)),
+        }
+
+    return page(request, "own.html", course=course, student=student, **await database(request).read(read))
 
 
 @routes.get("/join/{code}")

@@ -9,14 +9,14 @@ from cv2.typing import MatLike
 from heedful.errors import HeedfulError
 from heedful.messaging import messages
 from heedful.messaging.client import HostClient
-from heedful.vision.views import View, cut
+from heedful.vision.views import View, cut, cut_in_colour
 
 from .footage import FPS
 
 
 async def play(
     host: HostClient,
-    meeting: str,
+    page: messages.Page,
     footage: Callable[[], Iterator[MatLike]],
     on_status: Callable[[messages.Status], None],
     on_nudge: Callable[[messages.Nudge], None] = lambda _: None,
@@ -39,9 +39,10 @@ async def play(
                 frame, played = next(frames), played + 1
             faces += [cut(frame, View(*look.face)).tobytes()] if look.face else []
         scene = cut(frame, View(*look.scene)).tobytes() if look.scene else None
-        return messages.Pixels(look.id, frame.shape[1], frame.shape[0], faces, scene)
+        colour = cut_in_colour(frame, View(*look.face)).tobytes() if look.face and look.portrait else None
+        return messages.Pixels(look.id, frame.shape[1], frame.shape[0], faces, scene, colour)
 
-    host.send(messages.Cameras([messages.Page(0, meeting)]))
+    host.send(messages.Cameras([page]))
     while True:
         match await host.receive():
             case messages.Look() as look:

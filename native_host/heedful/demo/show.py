@@ -15,6 +15,7 @@ from cv2.typing import MatLike
 
 from heedful.contract import WINDOW_SECONDS
 from heedful.errors import HeedfulError
+from heedful.messaging import messages
 from heedful.messaging.client import running_host
 from heedful.messaging.registration import host_program
 from heedful.monitor import Monitor
@@ -80,7 +81,7 @@ async def in_browser(room: Classroom, browser: Browser) -> AsyncIterator[Callabl
 async def without_browser(room: Classroom, frames: Footage) -> AsyncIterator[Callable[[], Any]]:
     async with running_host(host_program(), room.folder) as host:
         await room.start_lecture()
-        yield partial(playback.play, host, room.course.meeting, frames, lambda _: None)
+        yield partial(playback.play, host, messages.Page(0, room.course.meeting), frames, lambda _: None)
 
 
 async def narrate(room: Classroom, lecture: str) -> None:

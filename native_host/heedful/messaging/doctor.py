@@ -34,9 +34,11 @@ def check_models() -> str:
     import numpy as np
 
     from heedful.monitor import Monitor
+    from heedful.vision.identity_network import IdentityNetwork
 
     Monitor().update(np.zeros((48, 64, 3), np.uint8), 0)
-    return "both networks load"
+    IdentityNetwork()
+    return "all three networks load"
 
 
 def check_registration(browser: registration.Browser) -> str:

@@ -7,18 +7,21 @@ from msgspec import Meta
 
 from heedful.contract import Sharing
 from heedful.judge.coach import Advice
-from heedful.measurements import State
+from heedful.measurements import State, Verdict
 from heedful.reporting.missed import Stretch
 from heedful.reporting.store import Moment, Sitting
 
 from .wire import WireError
 
-PROTOCOL_VERSION = 2
+PROTOCOL_VERSION = 3
 FRAME_SECONDS = 1 / 15
 
 Side = Annotated[int, Meta(ge=0, le=16384)]
 Rectangle = tuple[int, int, int, int, int, int]  # a `View`
-Activity = Literal["no_course", "paused", "no_camera", "no_lecture", "other_meeting", "on_break", "broken", "watching"]
+Activity = Literal[
+    "no_course", "paused", "no_camera", "no_lecture", "other_meeting", "on_break", "broken", "watching", "enrolling"
+]
+Step = Literal["look", "blink", "turn", "look_again", "saving", "done"]
 
 
 class Message(msgspec.Struct, tag_field="type", tag=str.lower, forbid_unknown_fields=True):
@@ -32,7 +35,7 @@ class Page(msgspec.Struct):
     id: int
     url: str
     tab: int = -1
-    own: str | None = None  # on Heedful's own page: "study", or the course to be counted in
+    own: str | None = None  # on Heedful's own page: "study", "enrol", or the course to be counted in
 
 
 class Cameras(Message):
@@ -45,6 +48,7 @@ class Pixels(Message):
     height: Side
     faces: list[bytes] = []
     scene: bytes | None = None
+    portrait: bytes | None = None
 
 
 class Preview(Message):
@@ -68,6 +72,19 @@ class Leave(Message):
     course: str
 
 
+class Refresh(Message):
+    course: str
+
+
+class Enrol(Message):
+    course: str
+    consent: Annotated[str, Meta(min_length=1, max_length=5000)]  # the words that the student was shown
+
+
+class Unenrol(Message):
+    course: str
+
+
 class Pause(Message):
     paused: bool
 
@@ -78,7 +95,7 @@ class Reminders(Message):
 
 
 class Command(Message):
-    name: Literal["lost", "claim", "mark_screen", "forget_screens", "erase", "count", "history"]
+    name: Literal["lost", "claim", "mark_screen", "forget_screens", "erase", "count", "history", "consents"]
 
 
 class Mirror(Message):
@@ -106,6 +123,7 @@ class Look(Message):
     frames: int
     face: Rectangle | None
     scene: Rectangle | None
+    portrait: bool = False  # the last frame's face in colour too
 
 
 class Invitation(Message):
@@ -123,6 +141,12 @@ class Error(Message):
     message: str
 
 
+class Enrolled(msgspec.Struct):
+    at: float
+    expires: float
+    problem: Error | None
+
+
 class CourseView(msgspec.Struct):
     id: str
     name: str
@@ -134,6 +158,7 @@ class CourseView(msgspec.Struct):
     asked: list[str]
     page: str | None  # the student's own, on the site
     problem: Error | None
+    enrolled: Enrolled | None
 
 
 class Status(Message):
@@ -142,6 +167,7 @@ class Status(Message):
     state: State | None
     score: int | None
     fatigue_alert: bool
+    identity: Verdict | None  # None while no template is in use
     courses: list[CourseView]
     waiting: int  # summaries in the outbox
     second_screens: int
@@ -153,6 +179,15 @@ class Status(Message):
 
 class Nudge(Message):
     advice: Advice | Literal["teacher"]
+
+
+class Guidance(Message):
+    step: Step
+    hint: str | None = None
+
+
+class Consents(Message):
+    given: list[tuple[str, float, str]]  # course, time and words
 
 
 class Sight(Message):
@@ -193,9 +228,38 @@ class Counters(Message):
 
 
 Request = (
-    Cameras | Pixels | Preview | Join | Consent | Leave | Pause | Reminders | Command | Mirror | Recall | Audit | Echo
+    Cameras
+    | Pixels
+    | Preview
+    | Join
+    | Consent
+    | Leave
+    | Refresh
+    | Enrol
+    | Unenrol
+    | Pause
+    | Reminders
+    | Command
+    | Mirror
+    | Recall
+    | Audit
+    | Echo
 )
-Reply = Look | Invitation | Status | Nudge | Sight | History | Timeline | Sent | Counters | Error | Echo
+Reply = (
+    Look
+    | Invitation
+    | Status
+    | Nudge
+    | Guidance
+    | Consents
+    | Sight
+    | History
+    | Timeline
+    | Sent
+    | Counters
+    | Error
+    | Echo
+)
 _requests: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)
 
 

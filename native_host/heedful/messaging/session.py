@@ -15,6 +15,7 @@ from heedful.reporting.site_client import SiteClient, parse_join_link
 from heedful.reporting.store import Choices, Course, Store
 
 from . import messages, records
+from .identities import Identities
 from .lookout import Lookout
 from .messages import Page, Reply, Request, error_reply
 from .targets import choose_target, concerns, possible_claim
@@ -28,7 +29,8 @@ class Session:
     def __init__(self, store: Store, send: Callable[[Reply], None]) -> None:
         self._store, self._send, self._client, self._tasks = store, send, SiteClient(), Tasks(self.fail)
         self._choices = store.choices()
-        self._lookout = Lookout(store, self._choices, self._tasks, send, self._review)
+        self._identities = Identities(store, self._tasks, self._review)
+        self._lookout = Lookout(store, self._choices, self._identities, self._tasks, send, self._review)
         self._courses: dict[str, Attendance] = {}
         self._course_tasks: dict[str, asyncio.Task[None]] = {}
         self._pages: list[Page] = []
@@ -63,6 +65,12 @@ class Session:
                 self._store.set_signals(course, Signals(attention, fatigue))
             case messages.Leave(course) if course in self._courses:
                 self._leave(course)
+            case messages.Refresh(course) if course in self._courses:
+                self._courses[course].ask_soon()
+            case messages.Enrol(course, consent) if course in self._courses:
+                self._identities.agree(self._courses[course], consent)
+            case messages.Unenrol(course) if course in self._courses:
+                self._identities.erase(self._courses[course])
             case messages.Pause(paused):
                 self._choose(paused=paused)
             case messages.Reminders(nudges, break_minutes):
@@ -78,6 +86,7 @@ class Session:
         self._review()
 
     async def close(self) -> None:
+        self._pages = []
         self._lookout.aim(None)
         await self._tasks.cancel_all()
         for attendance in self._courses.values():
@@ -104,6 +113,8 @@ class Session:
                 self._choose(second_screens=[])
             case "history":
                 self._send(messages.History(self._store.sittings()))
+            case "consents":
+                self._send(messages.Consents(self._store.consents()))
             case "count":
                 counts = (lookout.watch.frames_read, lookout.watch.blinks) if lookout.watch else (0, 0)
                 self._send(messages.Counters(*counts, time.monotonic()))
@@ -126,7 +137,7 @@ class Session:
         self._course_tasks[course.student] = self._tasks.start(attendance.run())
 
     def _leave(self, course: str) -> None:
-        del self._courses[course]
+        self._identities.erase(self._courses.pop(course))
         self._course_tasks.pop(course).cancel()
         self._store.remove_course(course)
 
@@ -157,7 +168,8 @@ class Session:
         for attendance in courses:
             attendance.set_in_call(any(concerns(page, attendance) for page in pages))
         self._age_claim()
-        self._lookout.aim(choose_target(pages, courses, self._choices.claim))
+        self._lookout.aim(choose_target(pages, courses, self._choices.claim, bool(self._identities.consent)))
+        self._identities.review(courses)
         if (status := self._status()) != self._last_status:
             self._last_status = status
             self._send(status)
@@ -170,7 +182,8 @@ class Session:
             state=reading.state if reading else None,
             score=round(reading.score) if reading and reading.score is not None else None,
             fatigue_alert=bool(reading and reading.fatigue_alert),
-            courses=[_course_view(attendance) for attendance in self._courses.values()],
+            identity=lookout.verdict,
+            courses=[_course_view(each, self._identities.view(each.course)) for each in self._courses.values()],
             waiting=self._store.waiting(),
             second_screens=len(self._choices.second_screens),
             nudges=self._choices.nudges,
@@ -181,6 +194,8 @@ class Session:
     def _activity(self) -> messages.Activity:
         if self._choices.paused:
             return "paused"
+        if self._lookout.target and self._lookout.target.enrolling:
+            return "enrolling"
         if self._lookout.target:
             return "broken" if self._lookout.problem else "watching"
         if not self._courses:
@@ -192,7 +207,7 @@ class Session:
         return "other_meeting" if possible_claim(self._pages, self._courses.values()) else "no_lecture"
 
 
-def _course_view(attendance: Attendance) -> messages.CourseView:
+def _course_view(attendance: Attendance, enrolled: messages.Enrolled | None) -> messages.CourseView:
     course, problem = attendance.course, error_reply(attendance.problem) if attendance.problem else None
     page = f"{course.site}/join/{course.personal_code}" if course.personal_code else None
     return messages.CourseView(
@@ -205,4 +220,5 @@ def _course_view(attendance: Attendance) -> messages.CourseView:
         course.asked.split(),
         page,
         problem,
+        enrolled,
     )

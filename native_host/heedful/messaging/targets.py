@@ -9,12 +9,13 @@ from heedful.reporting.store import Claim
 
 from .messages import Page
 
-STUDY = "study"
+STUDY, ENROL = "study", "enrol"
 
 
 class Target(NamedTuple):
     page: int
     attendance: Attendance | None  # None in a study session
+    enrolling: bool = False
 
 
 def concerns(page: Page, attendance: Attendance) -> bool:
@@ -33,7 +34,11 @@ def _live_pairs(pages: Sequence[Page], courses: Iterable[Attendance]) -> list[tu
     ]
 
 
-def choose_target(pages: Sequence[Page], courses: Iterable[Attendance], claim: Claim | None) -> Target | None:
+def choose_target(
+    pages: Sequence[Page], courses: Iterable[Attendance], claim: Claim | None, may_enrol: bool = False
+) -> Target | None:
+    if may_enrol and (own := next((page for page in pages if page.own == ENROL), None)):
+        return Target(own.id, None, enrolling=True)
     for page, attendance, as_claim in _live_pairs(pages, (each for each in courses if not each.on_break)):
         if page.own or as_claim == claim or (attendance.lecture and is_meeting(page.url, attendance.lecture.meeting)):
             return Target(page.id, attendance)

@@ -4,12 +4,16 @@ import asyncio
 import itertools
 import time
 from collections.abc import AsyncIterator, Callable
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from cv2.typing import MatLike
 
+from heedful.identity.sampling import Examiner, Sampler
 from heedful.judge import Judge
 from heedful.measurements import Observation, Reading
+from heedful.vision.camera_health import light_hint
 from heedful.vision.frames import DeliveredViews
 from heedful.vision.tracker import Tracker
 from heedful.vision.views import View
@@ -36,12 +40,21 @@ class Watch:
     def __init__(self, judge: Judge, send: Callable[[Reply], None]) -> None:
         self.judge, self._send = judge, send
         self.mirror = False
+        self.examiner: Examiner | None = None
         self.frames_read = self.blinks = 0
         self._tracker = Tracker()
-        self._size, self._last_at = (0, 0), 0.0
+        self.size, self._last_at = (0, 0), 0.0
         self._batch = 1
         self._scene: MatLike | None = None
+        self._face: MatLike | None = None
         self._asked: tuple[Look, asyncio.Future[Pixels]] | None = None
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        return Sampler()
+
+    def light(self) -> Literal["dim", "backlit"] | None:
+        return None if self._scene is None else light_hint(self._scene, self._face)
 
     def receive(self, pixels: Pixels) -> None:
         if not self._asked or self._asked[0].id != pixels.id or self._asked[1].done():
@@ -50,12 +63,14 @@ class Watch:
         expected = (
             [look.face[4] * look.face[5]] * look.frames if look.face else [],
             look.scene and look.scene[4] * look.scene[5],
+            3 * look.face[4] * look.face[5] if look.face and look.portrait else None,
         )
-        if (
-            pixels.width
-            and pixels.height
-            and ([*map(len, pixels.faces)], pixels.scene and len(pixels.scene)) != expected
-        ):
+        given = (
+            [*map(len, pixels.faces)],
+            pixels.scene and len(pixels.scene),
+            pixels.portrait and len(pixels.portrait),
+        )
+        if pixels.width and pixels.height and given != expected:
             raise WireError("malformed", "The views are not of the sizes that were asked for.")
         answer.set_result(pixels)
 
@@ -64,26 +79,34 @@ class Watch:
         due, face = time.monotonic(), None
         while True:
             start, before = max(time.monotonic(), self._last_at), face
-            face, scene = self._tracker.wanted(start, self._size) if all(self._size) else (None, None)
+            face, scene = self._tracker.wanted(start, self.size) if all(self.size) else (None, None)
             frames = self._batch_size(before, face)
-            if face or scene or not all(self._size):
-                pixels = await self._ask(Look(next(self._request_ids), page, frames, face, scene))
-                placed_for, self._size = self._size, (pixels.width, pixels.height)
-                if not all(self._size):
-                    yield start, self.judge.step(start, Observation(blind=True))
-                elif self._size == placed_for:
+            if face or scene or not all(self.size):
+                portrait = bool(face and self.examiner and self.examiner.wants_print(start))
+                pixels = await self._ask(Look(next(self._request_ids), page, frames, face, scene, portrait))
+                placed_for, self.size = self.size, (pixels.width, pixels.height)
+                if not all(self.size):
+                    yield start, self._judged(start, Observation(blind=True), None)
+                elif self.size == placed_for:
                     for index in range(frames):
-                        views = {face: _picture(face, pixels.faces[index])} if face else {}
-                        if scene and pixels.scene and index == frames - 1:
-                            views[scene] = self._scene = _picture(scene, pixels.scene)
                         self._last_at = start + index * FRAME_SECONDS
-                        yield self._last_at, self._read(DeliveredViews(self._size, face, views))
+                        yield self._last_at, self._read(self._frame(pixels, index, index == frames - 1, face, scene))
             due = max(due + frames * FRAME_SECONDS, time.monotonic() - FRAME_SECONDS)
             await asyncio.sleep(due - time.monotonic())
 
+    def _frame(self, pixels: Pixels, index: int, last: bool, face: View | None, scene: View | None) -> DeliveredViews:
+        views, colour = {}, None
+        if face:
+            views[face] = _picture(face, pixels.faces[index])
+            if last and pixels.portrait:
+                colour = np.frombuffer(pixels.portrait, np.uint8).reshape(face.rows, face.columns, 3)
+        if last and scene and pixels.scene:
+            views[scene] = self._scene = _picture(scene, pixels.scene)
+        return DeliveredViews(self.size, face, views, colour)
+
     def _batch_size(self, before: View | None, face: View | None) -> int:
         """A still student's view stays good for many frames. A moving one's does not."""
-        if not (before and face) or self.mirror:
+        if not (before and face) or self.mirror or (self.examiner and self.examiner.hurried):
             self._batch = 1
         elif before.shift_to(face) > STEADY_SHIFT:
             self._batch = max(1, self._batch // 4)
@@ -101,10 +124,18 @@ class Watch:
         except TimeoutError:
             return NO_PICTURE
 
+    def _judged(self, at: float, seen: Observation, frame: DeliveredViews | None) -> Reading:
+        if self.examiner:
+            self.examiner.step(
+                at, seen, self._sampler.take(frame, seen) if frame and frame.colour is not None else None
+            )
+        return self.judge.step(at, seen)
+
     def _read(self, frame: DeliveredViews) -> Reading:
-        reading = self.judge.step(self._last_at, self._tracker.observe(self._last_at, frame))
+        reading = self._judged(self._last_at, self._tracker.observe(self._last_at, frame), frame)
+        self._face = frame.pixels[frame.face] if frame.face and reading.face else None
         self.frames_read += 1
         self.blinks += sum(event.kind == "blink" for event in reading.events)
         if self.mirror and self._scene is not None:
-            self._send(sight(self._scene, frame, reading.face))
+            self._send(sight(self._scene, frame, reading.face, self.light()))
         return reading

@@ -31,7 +31,7 @@ class Attendance(Recorder):
         self.nudge: Nudge | None = None
         self.problem: HeedfulError | None = None
         self._dismissal: HeedfulError | None = None  # once the site no longer knows the student, nothing is watched
-        self._in_call = self._widened = False
+        self._in_call = self._widened = self._curious = False
         self._wake = asyncio.Event()
         # A host that restarts while the site is down goes on with the lecture that it last heard of.
         last = store.live_lecture(course)
@@ -44,6 +44,18 @@ class Attendance(Recorder):
     def lecture(self) -> Lecture | None:
         heard_lately = abs(time.time() - self._heard_at) < OFFLINE_LECTURE_SECONDS
         return self._summariser.lecture if self._summariser and self._asked and heard_lately else None
+
+    @property
+    def dismissed(self) -> bool:
+        return self._dismissal is not None
+
+    def deliver_soon(self) -> None:
+        self._wake.set()
+
+    def ask_soon(self) -> None:
+        """What the course asks for may have changed since its last call."""
+        self._curious = True
+        self._wake.set()
 
     def agree(self, signals: Signals) -> None:
         self.agreed, self.signals = signals, signals.within(self.course.asked.split())
@@ -85,17 +97,14 @@ class Attendance(Recorder):
     def _should_ask(self) -> bool:
         """While summaries flow, the answer to each is the course's status."""
         reporting = self._asked and self._summariser and not self.on_break and not self.problem
-        return (
-            self._in_call
-            and not self._dismissal
-            and not (reporting and abs(time.time() - self._heard_at) < QUIET_SECONDS)
-        )
+        informed = reporting and abs(time.time() - self._heard_at) < QUIET_SECONDS
+        return not self._dismissal and (self._curious or (self._in_call and not informed))
 
     async def _ask_about_lecture(self) -> None:
         try:
             status = await self._client.status(self.course.site, self.course.code)
         finally:
-            self._asked = self._in_call
+            self._asked, self._curious = self._in_call, False
         self._hear(status)
 
     def _hear(self, status: CourseStatus) -> None:
@@ -114,7 +123,8 @@ class Attendance(Recorder):
             heard = Heard(lecture, self._heard_at, self._clock_error, self.on_break) if lecture else None
             self._store.save_live_lecture(self.course, heard)
             self._saved_at = self._heard_at
-        if (offer := self.course._replace(name=status.name, asked=" ".join(status.signals))) != self.course:
+        offer = self.course._replace(name=status.name, asked=" ".join(status.signals), ends=status.ends or 0)
+        if offer != self.course:
             self.course, self.course_name = offer, offer.name
             self.agree(self.agreed)
             self._store.save_offer(offer)

@@ -3,7 +3,7 @@
 import time
 
 from heedful.contract import Lecture, Summary
-from heedful.measurements import Signals, State
+from heedful.measurements import Signals, State, Verdict
 
 from .store import Store
 from .summariser import Summariser
@@ -26,6 +26,10 @@ class Recorder:
         """Count a reading that was taken `age` seconds ago."""
         if self._summariser:
             self._keep(self._summariser.add(self._now() - age, state, score, fatigue_alert))
+
+    def mark_identity(self, verdict: Verdict) -> None:
+        if self._summariser:
+            self._summariser.mark_identity(verdict)
 
     def mark_lost(self) -> None:
         if self._summariser:

@@ -63,7 +63,7 @@ class SiteClient:
         self._check_new(store, site, joined.course_code)
         course = Course(
             joined.student, site, joined.course_code, status.name, agreed, status.meeting, key.private_bytes_raw()
-        )._replace(asked=" ".join(status.signals), personal_code=joined.personal_code)
+        )._replace(asked=" ".join(status.signals), personal_code=joined.personal_code, ends=status.ends or 0)
         # Agreeing to what was not asked for would let it be turned on later, unasked.
         course = course._replace(**signals.within(status.signals)._asdict())
         store.add_course(course)

@@ -10,7 +10,7 @@ import msgspec
 import platformdirs
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from heedful.contract import WINDOW_SECONDS, Lecture, Sharing, Summary
+from heedful.contract import WINDOW_SECONDS, Enrolling, Lecture, Sharing, Summary
 from heedful.errors import HeedfulError
 from heedful.measurements import Signals, State
 
@@ -36,6 +36,10 @@ MIGRATIONS = (
     FIRST_TABLES,
     """ALTER TABLE courses ADD COLUMN asked TEXT NOT NULL DEFAULT 'attention fatigue';
        ALTER TABLE courses ADD COLUMN personal_code TEXT NOT NULL DEFAULT ''""",
+    """ALTER TABLE courses ADD COLUMN ends INTEGER NOT NULL DEFAULT 0;
+       CREATE TABLE enrolments (
+           id TEXT PRIMARY KEY, student TEXT NOT NULL, consent TEXT NOT NULL, agreed_at REAL NOT NULL,
+           used_at REAL NOT NULL, sealed BLOB)""",
 )
 
 
@@ -51,6 +55,18 @@ class Course(NamedTuple):
     fatigue: bool = True
     asked: str = ""  # the signals that the course asks for and its site allows, with spaces between
     personal_code: str = ""
+    ends: int = 0  # Unix time, if the course has a last day
+
+
+class Enrolment(NamedTuple):
+    """Its row outlasts its template, as the record of the consent."""
+
+    id: str
+    student: str
+    consent: str  # the words that were agreed to
+    agreed_at: float
+    used_at: float
+    sealed: bytes
 
 
 class Letter(NamedTuple):
@@ -109,7 +125,7 @@ def data_folder() -> Path:
 
 class Store:
     def __init__(self, folder: Path) -> None:
-        path = folder / "student.sqlite3"
+        self.folder, path = folder, folder / "student.sqlite3"
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(mode=0o600)
@@ -136,8 +152,8 @@ class Store:
         self._db.execute(statement, (*course, time.time()))
 
     def save_offer(self, course: Course) -> None:
-        statement = "UPDATE courses SET name = ?, asked = ? WHERE student = ?"
-        self._db.execute(statement, (course.name, course.asked, course.student))
+        statement = "UPDATE courses SET name = ?, asked = ?, ends = ? WHERE student = ?"
+        self._db.execute(statement, (course.name, course.asked, course.ends, course.student))
 
     def set_signals(self, student: str, signals: Signals) -> None:
         statement = "UPDATE courses SET attention = ?, fatigue = ?, agreed_at = ? WHERE student = ?"
@@ -154,10 +170,36 @@ class Store:
     def remove_course(self, student: str) -> None:
         """What was sent stays on record. What was still waiting is never sent."""
         self._db.execute("DELETE FROM outbox WHERE student = ? AND coalesce(outcome, 'draft') = 'draft'", (student,))
+        self._db.execute("DELETE FROM enrolments WHERE student = ?", (student,))
         self._db.execute("DELETE FROM courses WHERE student = ?", (student,))
 
+    def enrolments(self) -> dict[str, Enrolment]:
+        """Those that still have their template, by course."""
+        rows = self._db.execute("SELECT * FROM enrolments WHERE sealed IS NOT NULL")
+        return {row[1]: Enrolment(*row) for row in rows}
+
+    def consents(self) -> list[tuple[str, float, str]]:
+        """Each consent to a face template: the course, the time and the words."""
+        return self._db.execute("SELECT student, agreed_at, consent FROM enrolments ORDER BY agreed_at").fetchall()
+
+    def set_enrolment(self, course: Course, enrolment: Enrolment | None) -> None:
+        """Erases any earlier template. The site is told in the same transaction, so it never trusts a wrong one."""
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            self._db.execute("UPDATE enrolments SET sealed = NULL WHERE student = ?", (course.student,))
+            if enrolment:
+                statement = "INSERT INTO enrolments SELECT ?, ?, ?, ?, ?, ? FROM courses WHERE student = ?"
+                self._db.execute(statement, (*enrolment, course.student))
+            self._post(course, "enrolment", Enrolling(enrolment.id if enrolment else None), (None, None), None)
+
+    def use_enrolment(self, enrolment: Enrolment) -> Enrolment:
+        used = enrolment._replace(used_at=time.time())
+        self._db.execute("UPDATE enrolments SET used_at = ? WHERE id = ?", (used.used_at, used.id))
+        return used
+
     def erase(self) -> None:
-        deletions = "".join(f"DELETE FROM {table};" for table in ("courses", "outbox", "history", "choices"))
+        tables = ("courses", "enrolments", "outbox", "history", "choices")
+        deletions = "".join(f"DELETE FROM {table};" for table in tables)
         self._db.executescript(f"BEGIN IMMEDIATE; {deletions} COMMIT; VACUUM;")
 
     def choices(self) -> Choices:
@@ -169,14 +211,19 @@ class Store:
 
     def post(self, course: Course, summary: Summary, *, draft: bool = False) -> None:
         """Sign a summary and put it in the outbox, where it replaces only a draft of the same window."""
-        body = msgspec.json.encode(summary)
+        self._post(course, "summaries", summary, (summary.lecture, summary.sequence), "draft" if draft else None)
+
+    def _post(
+        self, course: Course, kind: str, message: object, window: tuple[object, object], outcome: str | None
+    ) -> None:
+        body = msgspec.json.encode(message)
         signature = Ed25519PrivateKey.from_private_bytes(course.private_key).sign(body)
-        url, outcome = f"{course.site}/api/students/{course.student}/summaries", "draft" if draft else None
+        url = f"{course.site}/api/students/{course.student}/{kind}"
         self._db.execute(
             """INSERT INTO outbox SELECT NULL, student, ?, ?, ?, ?, ?, ?, ? FROM courses WHERE student = ?
                ON CONFLICT (student, lecture, sequence) DO UPDATE SET made_at = excluded.made_at, body = excluded.body,
                signature = excluded.signature, outcome = excluded.outcome WHERE outcome = 'draft'""",
-            (summary.lecture, summary.sequence, time.time(), url, body, signature, outcome, course.student),
+            (*window, time.time(), url, body, signature, outcome, course.student),
         )
 
     def release_drafts(self) -> None:

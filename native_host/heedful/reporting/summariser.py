@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from heedful.contract import WINDOW_SECONDS, Lecture, StateSeconds, Summary
-from heedful.measurements import State
+from heedful.measurements import State, Verdict
 
 MAX_GAP = 2.0  # a longer wait between readings is no data
 MIN_SECONDS = 1.0  # a window seen for less says nothing
@@ -23,6 +23,7 @@ class Summariser:
         self._seconds: dict[str, float] = defaultdict(float)
         self._score_sum = self._scored_seconds = 0.0
         self._alert = self._lost = False
+        self._verdict: Verdict = "unknown"
 
     def add(self, now: float, state: State, score: float | None, fatigue_alert: bool) -> Summary | None:
         """Count the time since the last reading. Returns the summary of a window that has ended."""
@@ -36,6 +37,11 @@ class Summariser:
         summary = self.due(now)
         self._count(since, now, state, score, fatigue_alert)
         return summary
+
+    def mark_identity(self, verdict: Verdict) -> None:
+        """A window that showed somebody else says so, whoever else it showed."""
+        if verdict != "unknown" and self._verdict != "not_verified":
+            self._verdict = verdict
 
     def mark_lost(self) -> None:
         self._lost = True
@@ -58,7 +64,7 @@ class Summariser:
             score=round(self._score_sum / self._scored_seconds) if self._scored_seconds else None,
             seconds=StateSeconds(**{state: round(seconds, 1) for state, seconds in self._seconds.items()}),
             fatigue_alert=self._alert,
-            identity="unknown",
+            identity=self._verdict,
             lost=self._lost,
         )
 

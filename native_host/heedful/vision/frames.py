@@ -1,10 +1,33 @@
 """The two kinds of frame that the tracker reads."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from cv2.typing import MatLike
 
-from .views import View, cut
+from heedful.geometry import Box
+
+from .views import View, cut, cut_in_colour
+
+PORTRAIT_SLACK = 0.15  # of its side; a face that has moved further is partly out of it
+
+
+class Frame(Protocol):
+    """One moment of the camera: all of it in a file, or only the views asked for from a browser."""
+
+    @property
+    def size(self) -> tuple[int, int]: ...
+
+    def face_view(self, wanted: View | None) -> View | None:
+        """The view that this frame has of the followed face, which from a browser may be an older one."""
+
+    def look(self, view: View) -> tuple[MatLike, float] | None:
+        """The view's pixels and the share of the camera's resolution that they were cut from."""
+
+    def patch(self, view: View) -> MatLike:
+        """A view from within the followed face's."""
+
+    def portrait(self, box: Box) -> tuple[View, MatLike] | None:
+        """A view of that face in BGR, if this frame has one."""
 
 
 class WholeFrame:
@@ -18,6 +41,13 @@ class WholeFrame:
     def look(self, view: View) -> tuple[MatLike, float]:
         return cut(self._image, view), 1
 
+    def patch(self, view: View) -> MatLike:
+        return cut(self._image, view)
+
+    def portrait(self, box: Box) -> tuple[View, MatLike]:
+        view = View.of_face(box)
+        return view, cut_in_colour(self._image, view)
+
 
 class DeliveredViews(NamedTuple):
     """What a browser sent. A view that was not asked for in time is cut from the scene, if that came."""
@@ -25,6 +55,18 @@ class DeliveredViews(NamedTuple):
     size: tuple[int, int]
     face: View | None
     pixels: dict[View, MatLike]
+    colour: MatLike | None = None  # the face's view again
+
+    def patch(self, view: View) -> MatLike:
+        assert self.face
+        scale = self.face.columns / self.face.width
+        x, y = round((view.x - self.face.x) * scale), round((view.y - self.face.y) * scale)
+        return cut(self.pixels[self.face], View(x, y, view.columns, view.rows, view.columns, view.rows))
+
+    def portrait(self, box: Box) -> tuple[View, MatLike] | None:
+        if self.face and self.colour is not None and self.face.shift_to(View.of_face(box)) < PORTRAIT_SLACK:
+            return self.face, self.colour
+        return None
 
     def face_view(self, wanted: View | None) -> View | None:
         return self.face

@@ -64,6 +64,4 @@ class DbNet:
 def pose_method(name: str, models: Path | None) -> Callable[[MatLike, Face], tuple[float, float, float]]:
     if name not in POSE_METHODS:
         raise ValueError(f"pose must be one of {', '.join(POSE_METHODS)}, not {name!r}")
-    if name == "db_net":
-        return DbNet(models).pose
-    return lambda _, face: pose_from_points(face) if name == "pnp" else (face.yaw, face.pitch, face.roll)
+    return DbNet(models).pose if name == "db_net" else lambda _, face: pose_from_points(face)

@@ -6,7 +6,7 @@ from pathlib import Path
 # By default the runtime makes a device id and reports its use to Microsoft, from the moment that it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-import onnxruntime
+import onnxruntime as onnxruntime  # for others to import from here, and only here
 
 from heedful.assets import asset_folder
 from heedful.errors import HeedfulError

@@ -2,7 +2,6 @@
 
 import math
 from pathlib import Path
-from typing import Protocol
 
 import cv2
 from cv2.typing import MatLike
@@ -12,6 +11,8 @@ from heedful.measurements import Face, Observation, OtherFace
 
 from . import camera_health
 from .face_network import FaceNetwork
+from .follower import Follower
+from .frames import Frame
 from .occupants import Occupants
 from .scene_network import Candidate, SceneNetwork
 from .seat import Seat
@@ -21,8 +22,7 @@ SCENE_SECONDS = 1.0  # between scene passes, while a face is followed
 UNCHANGED_SECONDS = 5.0  # at most, while the room looks the same
 SEARCH_SECONDS = 0.25  # between scene passes, while none is
 EAGER_SECONDS = 1.0  # just after a loss, every frame gets one
-FROZEN_FACE_SECONDS = 2.0  # before eyes frozen shut could read as drowsy
-FROZEN_ROOM_SECONDS = 10.0  # longer, since a denoised or compressed empty room does repeat
+FROZEN_ROOM_SECONDS = 10.0  # longer than for a face, since a denoised or compressed empty room does repeat
 
 CANDIDATE_CONFIDENCE = 0.2
 NEW_FACE_CONFIDENCE = 0.4  # of both networks together
@@ -36,23 +36,10 @@ MIN_FACE_SHARE = 0.05  # of the frame's longer side
 VIEW_SLACK = 0.04  # the view stays put within this share of its side, which steadies the measurements
 
 
-class Frame(Protocol):
-    """One moment of the camera: all of it in a file, or only the views asked for from a browser."""
-
-    @property
-    def size(self) -> tuple[int, int]: ...
-
-    def face_view(self, wanted: View | None) -> View | None:
-        """The view that this frame has of the followed face, which from a browser may be an older one."""
-
-    def look(self, view: View) -> tuple[MatLike, float] | None:
-        """The view's pixels and the share of the camera's resolution that they were cut from."""
-
-
 class Tracker:
     def __init__(self, models: Path | None = None) -> None:
         self._scene_network, self._face_network = SceneNetwork(models), FaceNetwork(models)
-        self._face_stillness, self._room_stillness = camera_health.Stillness(), camera_health.Stillness()
+        self._follower, self._room_stillness = Follower(self._face_network), camera_health.Stillness()
         self._start((0, 0))
 
     def _start(self, size: tuple[int, int]) -> None:
@@ -78,9 +65,8 @@ class Tracker:
             self._start(frame.size)
         # At another resolution every size in pixels changes, as if the camera had moved.
         face, frozen, moved, self._resized = None, False, self._resized, False
-        if (view := frame.face_view(self._view)) and (seen := frame.look(view)):
-            face = self._face_network.read(view, *seen)
-            frozen = self._face_stillness.seconds(seconds, seen[0]) >= FROZEN_FACE_SECONDS
+        if (view := frame.face_view(self._view)) and (face := self._follower.read(seconds, frame, view)):
+            frozen = self._follower.frozen
             needed = SURE_FACE_CONFIDENCE if self._unseen_scenes >= UNSEEN_SCENES else KEPT_FACE_CONFIDENCE
             if face.confidence < needed or not self._plausible(face.box):
                 face = self._view = None

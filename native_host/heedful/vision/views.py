@@ -1,4 +1,4 @@
-"""A view is a rectangle of the camera's frame, in grey, at the size that a network wants."""
+"""A view is a rectangle of the camera's frame, at the size that a network wants."""
 
 from typing import Any, NamedTuple
 
@@ -51,19 +51,23 @@ def to_grey(image: MatLike) -> MatLike:
 
 
 def cut(image: MatLike, view: View) -> MatLike:
+    # Shrunk before it is made grey: on a larger picture OpenCV wakes its threads, which cost more than the work.
+    return to_grey(cut_in_colour(image, view))
+
+
+def cut_in_colour(image: MatLike, view: View) -> MatLike:
     """The view's pixels; black where it reaches past the image, as on a browser's canvas."""
     x, y, width, height, columns, rows = view
+    if x >= 0 <= y and (part := image[y : y + height, x : x + width]).shape[:2] == (height, width):
+        return cv2.resize(part, (columns, rows))
     left, top = max(x, 0), max(y, 0)
     right, bottom = min(x + width, image.shape[1]), min(y + height, image.shape[0])
     part = image[top : max(top, bottom), left : max(left, right)]
-    # Shrunk before it is made grey: on a larger picture OpenCV wakes its threads, which cost more than the work.
-    if part.shape[:2] == (height, width):
-        return to_grey(cv2.resize(part, (columns, rows)))
     across, down = columns / width, rows / height
     first_column, last_column = round((left - x) * across), round((right - x) * across)
     first_row, last_row = round((top - y) * down), round((bottom - y) * down)
-    pixels = np.zeros((rows, columns), np.uint8)
+    pixels = np.zeros((rows, columns, *image.shape[2:]), np.uint8)
     if last_column > first_column and last_row > first_row:
         shrunk = cv2.resize(part, (last_column - first_column, last_row - first_row))
-        pixels[first_row:last_row, first_column:last_column] = to_grey(shrunk)
+        pixels[first_row:last_row, first_column:last_column] = shrunk.reshape(shrunk.shape[:2] + image.shape[2:])
     return pixels
