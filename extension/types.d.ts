@@ -20,6 +20,7 @@ type Look = {
   id: number;
   page: number;
   frames: number;
+  frame_ms: number;
   face: View | null;
   scene: View | null;
   portrait: boolean;

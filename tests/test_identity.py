@@ -17,8 +17,8 @@ from heedful.identity.likeness import Print
 from heedful.identity.photographs import central_print
 from heedful.identity.verifier import FRESH_SECONDS, Verifier
 from heedful.measurements import Observation, OtherFace
-from tools.evaluation.material import Setup, with_noise
-from tools.evaluation.verdicts import examined, verdicts_of, waved
+from tools.evaluation.material import Setup, waved, with_noise
+from tools.evaluation.verdicts import examined, verdicts_of
 
 from .helpers import blinking, empty_room, enrolling, heedful, live, seated
 

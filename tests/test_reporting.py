@@ -10,7 +10,7 @@ from heedful.contract import Lecture, StateSeconds, Summary
 from heedful.meetings import is_meeting
 from heedful.reporting.missed import missed_stretches
 from heedful.reporting.site_client import parse_join_link
-from heedful.reporting.store import FIRST_TABLES, Moment, Store
+from heedful.reporting.store import MIGRATIONS, Moment, Store
 from heedful.reporting.summariser import Summariser
 
 LECTURE = Lecture("lecture", 1000, "https://meet.example/room")
@@ -101,12 +101,14 @@ def test_a_damaged_or_newer_store_is_named_and_left_alone(tmp_path):
     assert path.read_bytes() == b"damaged" * 100
 
 
-def test_a_store_of_the_first_format_keeps_its_courses(tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_store_of_an_earlier_format_keeps_its_courses(tmp_path, version):
     course = "INSERT INTO courses VALUES ('s', 'site', 'code', 'Logic', 'by_student', 'm', x'01', 0, 1, 5, NULL)"
     old = sqlite3.connect(tmp_path / "student.sqlite3")
-    old.executescript(f"{FIRST_TABLES}; {course}; PRAGMA user_version = 1").connection.close()
+    steps = [MIGRATIONS[0], course, *MIGRATIONS[1:version], f"PRAGMA user_version = {version}"]
+    old.executescript(";".join(steps)).connection.close()
     assert Store(tmp_path).courses() == [
-        ("s", "site", "code", "Logic", "by_student", "m", b"\1", 0, 1, "attention fatigue", "")
+        ("s", "site", "code", "Logic", "by_student", "m", b"\1", 0, 1, "attention fatigue", "", 0)
     ]
 
 

@@ -1,4 +1,3 @@
-const FRAME_MS = 1000 / 15;
 const TICK_FOR_MS = 120_000;
 
 /** The pages whose camera is on. They are not trusted: what they send reaches the host as pixels, and nothing else. */
@@ -37,8 +36,8 @@ export class Cameras {
     };
     this.#timers.forEach(clearTimeout);
     page.port.postMessage({ ...look, ticks });
-    if (ticks) this.#timers = later.map((index) => setTimeout(tick, index * FRAME_MS, index));
-    else if (later.length) this.#timers = [setTimeout(overdue, (look.frames + 2) * FRAME_MS)];
+    if (ticks) this.#timers = later.map((index) => setTimeout(tick, index * look.frame_ms, index));
+    else if (later.length) this.#timers = [setTimeout(overdue, (look.frames + 2) * look.frame_ms)];
   }
 
   /**

@@ -3,7 +3,6 @@
 (() => {
   const CHECK_MS = 500; // stop() and `enabled` fire no event
   const IDLE_MS = 3000;
-  const FRAME_MS = 1000 / 15;
   const MAX_TRACKS = 32;
 
   /** @type {MediaStreamTrack[]} The page's own tracks, newest last. A clone would hold the camera open. */
@@ -82,7 +81,8 @@
     for (let index = 0; batch === mine && index < message.frames; index++) {
       takeFrame(index);
       if (message.ticks) return;
-      await Atomics.waitAsync(neverSet, 0, 0, Math.max(0, askedAt + (index + 1) * FRAME_MS - performance.now())).value;
+      await Atomics.waitAsync(neverSet, 0, 0, Math.max(0, askedAt + (index + 1) * message.frame_ms - performance.now()))
+        .value;
     }
   }
 

@@ -3,6 +3,8 @@
 globalThis.views = (() => {
   const PLANAR = ["I420", "I420A", "I422", "I444", "NV12"]; // the first plane is already grey
   const ONE = 256; // fixed-point scale
+  const FULL_RANGE = Uint8ClampedArray.from({ length: 256 }, (_, level) => level);
+  const LIMITED_RANGE = FULL_RANGE.map((level) => ((level - 16) * 255) / 219);
 
   let copied = new Uint8Array(0);
   /** @type {OffscreenCanvasRenderingContext2D | undefined} */
@@ -44,8 +46,7 @@ globalThis.views = (() => {
     const plane = copied;
     const [{ offset, stride }] = await frame.copyTo(plane, { rect });
 
-    const [black, gain] = frame.colorSpace.fullRange === false ? [16, 255 / 219] : [0, 1];
-    const levels = Uint8ClampedArray.from({ length: 256 }, (_, level) => (level - black) * gain);
+    const levels = frame.colorSpace.fullRange === false ? LIMITED_RANGE : FULL_RANGE;
     const across = samples(x - left, width, columns, rect.width);
     const down = samples(y - top, height, rows, rect.height);
     for (let row = 0; row < rows; row++) {

@@ -4,10 +4,12 @@ import re
 
 import pytest
 
+from heedful.contract import SIGNALS
 from heedful.demo import simulation
 from heedful.demo.firefox import Firefox
 from heedful_site.server import serving
-from heedful_site.storage import accounts, courses, lectures, settings
+from heedful_site.storage import accounts, courses, enrolments, lectures, settings, students
+from heedful_site.storage.database import sql, update
 from heedful_site.web.context import templates
 
 from ..helpers import eventually, require
@@ -24,6 +26,18 @@ async def browser(browser_kind, tmp_path, monkeypatch):
     monkeypatch.setattr(Firefox, "preferences", {"focusmanager.testmode": True})  # a headless window has no focus
     async with browser_kind(tmp_path, headless=True, extension=False).running() as running:
         yield running
+
+
+def enrol_three(db, course, lecture):
+    """One verified, one not, and one still to be confirmed."""
+    update(db, "courses", course.id, signals=" ".join(SIGNALS))
+    own = sql(db, "SELECT student, devices.id FROM devices JOIN students ON students.id = student ORDER BY name")
+    theirs = [row for row in own.all() if row.student in {each.id for each in students.students_of(db, course.id)}]
+    for (student, device), said in zip(theirs, ("verified", "not_verified", "unknown"), strict=False):
+        enrolments.report(db, student, device, "name")
+        (enrolment,) = enrolments.of_student(db, student)
+        enrolments.count(db, [(lecture.id, enrolment.id, said)])
+        enrolments.set_confirmed(db, course.id, enrolment.id, None if said == "unknown" else "operator@example.org")
 
 
 async def check(page, name):
@@ -56,7 +70,7 @@ async def test_every_page_is_accessible_and_fits(site, browser, monkeypatch):
     await page.type("[name=password]", PASSWORD + "\n")
     await page.shows("Set up this site")
     await check(page, "set-up")
-    await site.database.run(settings.change, set_up=True, signals=("attention", "fatigue"))
+    await site.database.run(settings.change, set_up=True, signals=SIGNALS)
     await visit("operator", "/operator", "No LMS has been added")
     await visit("privacy", "/privacy", "180 days")
     await visit("courses", "/", "None yet")
@@ -86,11 +100,12 @@ async def test_every_page_is_accessible_and_fits(site, browser, monkeypatch):
         lecture = await site.database.read(lectures.live_lecture, course)
         here, student = f"{home}/lectures/{lecture.id}", (await site.rows("students"))[-1]
         await visit(f"live-{sharing}", here, "30 of 30")
+    await site.database.run(enrol_three, course, lecture)
     await visit("own", f"/join/{student['code']}", "Your attendance")
     await site.database.run(lectures.end_lecture, lecture)
     await site.database.run(lectures.start_lecture, course, course.meeting, 60, lecture.started - 86_400)
     await visit("review", here, "after “Simulated: a hard proof”")
-    await visit("attendance", f"{here}/attendance", "30 of 30 attended")
+    await visit("attendance", f"{here}/attendance", "Enrolments to confirm")
     await visit("record", f"{here}/attendance/{student['id']}", "Correct the attendance")
     await visit("student", f"{home}/students/{student['id']}", "Personal link")
     await visit("students", f"{home}/students", "Students (30)")

@@ -1,12 +1,12 @@
 """Pairs of photographs, as `face_distance` compares them."""
 
 import functools
-import itertools
 import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 from cv2.typing import MatLike
@@ -20,6 +20,7 @@ from models.training import datasets
 from tools.peers import DlibResNet
 
 from .material import Setup, share, with_border
+from .rows import Row
 
 Pair = tuple[Path, Path, bool]
 
@@ -53,35 +54,35 @@ def print_of(setup: Setup, image: MatLike) -> Print | None:
         return None
 
 
-def best_accuracy(distances: list[float], pairs: list[Pair]) -> str:
+def best_accuracy(distances: list[float], pairs: list[Pair]) -> tuple[float, str]:
     """A pair with a missed face has NaN, and is wrong at any threshold."""
     apart, same = np.array(distances), np.array([pair[2] for pair in pairs])
     right = max(int((apart[same] <= limit).sum() + (apart[~same] > limit).sum()) for limit in np.unique(apart))
-    return f"{right / len(pairs):.2%} ({right} of {len(pairs)}; {np.isnan(apart).sum()} pairs with a missed face)"
+    return right / len(pairs), f"{right / len(pairs):.2%} ({right:,} of {len(pairs):,})"
 
 
-def strangers_accepted(prints: list[Print]) -> str:
-    """Over every pair of them."""
+def strangers_accepted(prints: list[Print]) -> tuple[str, bool]:
+    """Over every pair of them, and whether that is at most 1 in 1,000."""
     embeddings = np.array([each.embedding for each in prints])
     near = np.argwhere(np.triu(embeddings @ embeddings.T, 1) >= 1 - SAME_PERSON**2 / 2)
-    accepted, count = sum(distance(prints[a], prints[b]) <= SAME_PERSON for a, b in near), math.comb(len(prints), 2)
-    return f"{1000 * accepted / count:.2f} in 1,000 ({accepted} of {count})"
+    taken, count = sum(distance(prints[a], prints[b]) <= SAME_PERSON for a, b in near), math.comb(len(prints), 2)
+    return f"{1000 * taken / count:.2f} ({taken:,} of {count:,})", taken <= count / 1000
 
 
-def _pairs(setup: Setup, name: str) -> Iterator[str]:
+def compared(setup: Setup, name: str) -> tuple[list[Pair], list[float], dict[Path, Print | None]]:
     pairs, read = pairs_of(setup, name)
     prints = {path: print_of(setup, read(path)) for path in sorted({path for pair in pairs for path in pair[:2]})}
     found = [(prints[first], prints[second]) for first, second, _ in pairs]
-    distances = [distance(first, second) if first and second else math.nan for first, second in found]
-    yield f"at the best threshold: {best_accuracy(distances, pairs)}"
-    for kind, same in (("true pairs", True), ("strangers", False)):
-        own = [apart <= SAME_PERSON for apart, pair in zip(distances, pairs, strict=True) if pair[2] == same]
-        yield f"{kind} accepted at the shipped threshold: {share(sum(own), len(own))}"
-    people = {path.parent.name: each for path, each in prints.items() if each}
-    yield f"strangers accepted, of one picture of each person: {strangers_accepted(list(people.values()))}"
+    return pairs, [distance(first, second) if first and second else math.nan for first, second in found], prints
 
 
-def _peer_pairs(setup: Setup, name: str) -> Iterator[str]:
+def accepted(pairs: list[Pair], distances: list[float]) -> tuple[int, int]:
+    """Of the true pairs, at the shipped threshold."""
+    own = [apart <= SAME_PERSON for apart, (_, _, same) in zip(distances, pairs, strict=True) if same]
+    return sum(own), len(own)
+
+
+def peer_accuracy(setup: Setup, name: str) -> tuple[float, str]:
     (pairs, read), peer = pairs_of(setup, name), DlibResNet()
 
     @functools.cache
@@ -89,38 +90,52 @@ def _peer_pairs(setup: Setup, name: str) -> Iterator[str]:
         face = setup.central_face(image := read(path))
         return peer.embed(image, face.box)[0] if face else [math.nan] * 128
 
-    distances = [math.dist(embedding(first), embedding(second)) for first, second, _ in pairs]
-    yield f"peer: dlib's ResNet-29, from our boxes: {best_accuracy(distances, pairs)}"
+    return best_accuracy([math.dist(embedding(first), embedding(second)) for first, second, _ in pairs], pairs)
 
 
-def lfw(setup: Setup) -> Iterator[str]:
-    return _pairs(setup, "lfw")
+def lfw(setup: Setup) -> Iterator[Row]:
+    pairs, distances, prints = compared(setup, "lfw")
+    (accuracy, ours), (right, true_pairs) = best_accuracy(distances, pairs), accepted(pairs, distances)
+    yield Row("LFW pairs", ours, "", "99.38%", "98.5%; aim 99.38%", accuracy >= 0.985)
+    yield Row("True LFW pairs accepted", share(right, true_pairs), goal="90%; aim 98%", met=right >= 0.9 * true_pairs)
+    people = {path.parent.name: each for path, each in prints.items() if each}
+    ours, few = strangers_accepted(list(people.values()))
+    yield Row("LFW strangers accepted, in 1,000", ours, goal="1", met=few)
 
 
-def lfw_peer(setup: Setup) -> Iterator[str]:
-    return _peer_pairs(setup, "lfw")
+def lfw_peer(setup: Setup) -> Iterator[Row]:
+    yield Row("The same pairs, by the paper's model", "", f"dlib: {peer_accuracy(setup, 'lfw')[0]:.2%}")
 
 
-def mfr2(setup: Setup) -> Iterator[str]:
-    return itertools.chain(_pairs(setup, "mfr2"), _peer_pairs(setup, "mfr2"))
+def mfr2(setup: Setup) -> Iterator[Row]:
+    pairs, distances, _ = compared(setup, "mfr2")
+    (accuracy, ours), theirs = best_accuracy(distances, pairs), peer_accuracy(setup, "mfr2")[0]
+    yield Row(
+        "MFR2 pairs, with real masks", ours, f"dlib: {theirs:.2%}", "", "92%; aim 96%", accuracy >= max(0.92, theirs)
+    )
+    yield Row("True MFR2 pairs accepted", share(*accepted(pairs, distances)))
 
 
-def strangers_by_group(setup: Setup) -> Iterator[str]:
+def strangers_by_group(setup: Setup) -> Iterator[Row]:
     prints = defaultdict(list)
     for path in datasets.utkface(setup.data, training=False):
         age, _, group = path.name.split("_")[:3]
         if int(age) >= 15 and group in datasets.GROUPS and (found := print_of(setup, bordered(path))):
             prints[group].append(found)
-    yield from (f"{name}: {strangers_accepted(prints[group])}" for group, name in datasets.GROUPS.items())
+    for group, name in datasets.GROUPS.items():
+        ours, few = strangers_accepted(prints[group])
+        yield Row(f"Strangers accepted within a group, in 1,000: {name}", ours, goal="1", met=few)
 
 
-def embedding_time(setup: Setup) -> Iterator[str]:
-    network, peer, ours, theirs = IdentityNetwork(setup.models), DlibResNet(), [], []
-    for path in datasets.pictures(setup.data / "lfw/images")[:100]:
-        if (face := setup.central_face(image := read_image(path))) and face.points is not None:
-            started = time.process_time()
-            network.embed(image, face.points)
-            ours.append(time.process_time() - started)
-            theirs.append(peer.embed(image, face.box)[1])
-    mine, its = 1000 * np.median(ours), 1000 * np.median(theirs)
-    yield f"{mine:.2f} ms; peer: dlib's ResNet-29 {its:.1f} ms; 1/{its / mine:.0f}"
+def embedding_time(setup: Setup) -> Iterator[Row]:
+    images = map(read_image, datasets.pictures(setup.data / "lfw/images")[:100])
+    faces = [(image, face) for image in images if (face := setup.central_face(image))]
+    network, peer = IdentityNetwork(setup.models), DlibResNet()
+    started = time.process_time()
+    for image, face in faces:
+        assert face.points is not None
+        network.embed(image, face.points)
+    mine = 1000 * (time.process_time() - started) / len(faces)
+    its = 1000 * fmean(peer.embed(image, face.box)[1] for image, face in faces)
+    ours = f"{mine:.2f} ms, 1/{its / mine:.0f} of the peer's"
+    yield Row("CPU time of one embedding", ours, f"dlib: {its:.1f} ms", "", "1/10; aim 1/25", mine <= its / 10)

@@ -15,6 +15,7 @@ from heedful.analysis.media import Video, at_steady_rate
 
 FPS = 15
 WIDTH, HEIGHT = 640, 480
+FOCAL_LENGTH = 0.87  # of the frame's width, for a lens of 60 degrees
 SINGLE_PERSON = ("blinks", "talking", "hands", "yawns")
 _NOISE = np.random.default_rng(0).normal(0, 2, (2 * HEIGHT, 2 * WIDTH, 3)).round().astype(np.int8)
 
@@ -40,8 +41,8 @@ class Setup(NamedTuple):
         )
 
 
-def share(part: float, whole: float) -> str:
-    return f"{part / whole:.1%} ({part:g} of {whole:g})"
+def share(part: int, whole: int) -> str:
+    return f"{part / whole:.1%} ({part:,} of {whole:,})"
 
 
 def with_border(crop: MatLike) -> MatLike:
@@ -75,3 +76,20 @@ def clip_frames(clip: Path) -> list[MatLike]:
 
 def back_and_forth(frames: Sequence[MatLike], seconds: float) -> Iterator[MatLike]:
     return itertools.islice(itertools.cycle([*frames, *frames[-2:0:-1]]), round(seconds * FPS))
+
+
+def waved(picture: MatLike, seconds: float, vigour: float, seed: int) -> Iterator[MatLike]:
+    """A card that is moved, spun and tilted by hand, with the blur of a slow shutter."""
+    paces, phases = np.random.default_rng(seed).uniform((1, 0), (6, 6), (6, 2)).T
+    focal, centre = FOCAL_LENGTH * WIDTH, np.array([[1, 0, WIDTH / 2], [0, 1, HEIGHT / 2], [0, 0, 1]])
+
+    def at(now: float) -> MatLike:
+        x, y, zoom, *turn = vigour * np.sin(paces * now + phases) * (60, 35, 0.15, 0.6, 0.6, 0.25)
+        card = cv2.Rodrigues(np.array(turn))[0] / ((1,), (1,), (focal,))
+        card[:, 2] = x, y, 1 + zoom
+        return cv2.warpPerspective(
+            picture, centre @ card @ np.linalg.inv(centre), (WIDTH, HEIGHT), flags=cv2.INTER_NEAREST
+        )
+
+    for index in range(round(seconds * FPS)):
+        yield cv2.addWeighted(at(index / FPS), 0.5, at((index + 0.3) / FPS), 0.5, 0)

@@ -19,6 +19,7 @@ from models.training import datasets
 from models.training.teachers import PoseTeacher
 
 from .material import Setup
+from .rows import Row
 
 Method = Callable[[MatLike, Face], Sequence[float]]
 
@@ -29,7 +30,7 @@ def labelled(data: Path) -> list[tuple[Path, tuple[float, float, float]]]:
     return [(path, pose) for path, pose in poses if max(map(abs, pose)) <= 99]
 
 
-def head_pose(setup: Setup) -> Iterator[str]:
+def head_pose(setup: Setup) -> Iterator[Row]:
     teacher, network = PoseTeacher(setup.data), networks(setup.models)[1]
 
     def one_look(image: MatLike, face: Face) -> Sequence[float]:
@@ -38,10 +39,10 @@ def head_pose(setup: Setup) -> Iterator[str]:
         return again.yaw, again.pitch, again.roll
 
     methods: dict[str, Method] = {
-        "face network, one look, as when tracking": one_look,
+        "one look, as when tracking": one_look,
         "DB-Net": pose_method("db_net", setup.models),
-        "solvePnP on the face network's points": pose_method("pnp", setup.models),
-        "peer: opentrack, with its mirror image": lambda image, face: euler_degrees(
+        "solvePnP on our points": pose_method("pnp", setup.models),
+        "peer": lambda image, face: euler_degrees(
             teacher.rotation(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), face.box).tolist()
         ),
     }
@@ -60,8 +61,8 @@ def head_pose(setup: Setup) -> Iterator[str]:
             started = process_time()
             answers[name][row] = np.nan_to_num(method(image, face))
             spent[name] += process_time() - started
-    yield f"{len(pictures)} faces, {missed} missed; every method starts from the box of find_faces"
-    for name, angles in answers.items():
-        errors = abs(angles - [pose for _, pose in pictures]).mean(axis=0)
-        parts = "yaw {:.2f}, pitch {:.2f}, roll {:.2f}".format(*errors)
-        yield f"{name}: {errors.mean():.2f}° ({parts}); {1000 * spent[name] / len(pictures):.2f} ms"
+    errors = {name: abs(angles - [pose for _, pose in pictures]).mean() for name, angles in answers.items()}
+    said = {name: f"{error:.2f}°, {1000 * spent[name] / len(pictures):.2f} ms" for name, error in errors.items()}
+    name, error = f"Head pose by `find_faces`, which misses {missed}", errors["find_faces"]
+    yield Row(name, f"{error:.2f}°", f"opentrack: {said.pop('peer')}", "4.71°", "4.4°; aim 3.8°", error <= 4.4)
+    yield from (Row(f"From its boxes: {name}", figures) for name, figures in list(said.items())[1:])

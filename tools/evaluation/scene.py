@@ -3,7 +3,7 @@
 import math
 import random
 import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from time import process_time
 
 import cv2
@@ -18,8 +18,9 @@ from heedful.vision.views import View, cut
 from models.training import datasets
 from models.training.teachers import BoxTeacher
 
-from .material import HEIGHT, WIDTH, Setup, at_webcam_size, share, with_border, with_noise
+from .material import HEIGHT, WIDTH, Setup, at_webcam_size, with_border, with_noise
 from .pose import labelled
+from .rows import Row
 
 PEER_CONFIDENCE = 0.6
 PORTRAITS = 300
@@ -50,7 +51,7 @@ def in_a_room(portrait: MatLike, room: MatLike, seed: int, exposure: float, wind
     return next(with_noise([frame], exposure, seed))
 
 
-def webcam_range(setup: Setup) -> Iterator[str]:
+def webcam_range(setup: Setup) -> Iterator[Row]:
     adults = [path for path in datasets.utkface(setup.data, training=False) if 15 <= int(path.name.split("_")[0]) <= 45]
     anyone = [read_image(path) for path in random.Random(0).sample(adults, PORTRAITS)]
     dark = [read_image(path) for path in adults if path.name.split("_")[2] == "1"]
@@ -76,21 +77,25 @@ def webcam_range(setup: Setup) -> Iterator[str]:
             frame = in_a_room(portrait, read_image(rooms[seed]), seed, exposure, window)
             for name, method in methods.items():
                 found[name] += any(math.dist(centre, (WIDTH / 2, HEIGHT / 2)) < 100 for centre in method(frame))
-        yield f"{case}: " + "; ".join(f"{name} {share(count, len(portraits))}" for name, count in found.items())
+        ours, first_frame, theirs = found.values()
+        counts = f"{ours} of {len(portraits)} ({first_frame})", f"YuNet: {theirs}"
+        yield Row(f"Found at webcam range: {case}", *counts, "", "98%; aim 99.5%", ours >= 0.98 * len(portraits))
 
 
-def false_faces(setup: Setup) -> Iterator[str]:
+def false_faces(setup: Setup) -> Iterator[Row]:
     paths, peer = datasets.rooms(setup.data, training=False), BoxTeacher(setup.data, PEER_CONFIDENCE)
     counts = np.zeros((2, 2), int)
     for path in paths:
         room = read_image(path)
         for row, image in enumerate((room, at_webcam_size(room))):
             counts[row] += len(find_faces(image, models=setup.models)), len(peer.faces(image, max(image.shape)))
-    for size, (ours, theirs) in zip(("their own size", "640x480"), counts.tolist(), strict=True):
-        yield f"at {size}: {100 * ours / len(paths):.1f} in 100 ({ours} in {len(paths)}); peer: YuNet {theirs}"
+    for size, (ours, theirs) in zip(("their own size", "640×480"), counts.tolist(), strict=True):
+        figures = (f"{100 * count / len(paths):.1f} ({count})" for count in (ours, theirs))
+        name = f"False faces in 100 rooms, at {size}"
+        yield Row(name, next(figures), f"YuNet: {next(figures)}", "", "2; aim 0.5", ours <= 0.02 * len(paths))
 
 
-def one_pass_pose(setup: Setup) -> Iterator[str]:
+def one_pass_pose(setup: Setup) -> Iterator[Row]:
     errors, missed = [], 0
     for path, pose in labelled(setup.data):
         image = read_image(path)
@@ -98,19 +103,22 @@ def one_pass_pose(setup: Setup) -> Iterator[str]:
         face = min(scene_pass(setup, image, 0.4), key=lambda each: math.dist(each.box.centre, middle), default=None)
         missed += face is None
         errors.append(abs(np.subtract((face.yaw, face.pitch, face.roll) if face else 0, pose)))
-    parts = "yaw {:.2f}, pitch {:.2f}, roll {:.2f}".format(*np.mean(errors, axis=0))
-    yield f"{np.mean(errors):.2f}° ({parts}); {missed} of {len(errors)} missed. YuNet gives no pose"
+    error = float(np.mean(errors))
+    yield Row("Pose from the host's one pass", f"{error:.2f}° ({missed} missed)", goal="7.5°; aim 6°", met=error <= 7.5)
 
 
-def precision_and_recall(right: int, said: int, wanted: int) -> str:
-    return f"precision {share(right, max(said, 1))}, recall {share(right, wanted)}"
+def precision_and_recall(name: str, counts: Sequence[int], goals: tuple[float, float], paper: str = "") -> Row:
+    right, said, wanted = counts
+    precision, recall = right / max(said, 1), right / wanted
+    ours, met = f"{precision:.3f}, {recall:.3f} ({right} of {wanted})", precision >= goals[0] and recall >= goals[1]
+    return Row(f"{name}: precision, recall", ours, "", paper, ", ".join(map(str, goals)), met)
 
 
-def masks(setup: Setup) -> Iterator[str]:
+def masks(setup: Setup) -> Iterator[Row]:
     said = [((face := setup.central_face(with_border(image))) and face.masked, truth) for image, truth in mfr2(setup)]
     for name, kind in (("masked", True), ("bare", False)):
         counts = said.count((kind, kind)), sum(ours is kind for ours, _ in said), sum(each is kind for _, each in said)
-        yield f"MFR2, {name}: {precision_and_recall(*counts)}"
+        yield precision_and_recall(f"MFR2, {name}", counts, (0.95, 0.95))
     totals = np.zeros((2, 3), int)
     for path, corners, classes in datasets.mask_boxes(setup.data, training=False):
         faces = find_faces(read_image(path), models=setup.models)
@@ -125,11 +133,11 @@ def masks(setup: Setup) -> Iterator[str]:
                 totals[int(face.masked), :2] += right, 1
                 left -= {label} if right else set()
         totals[:, 2] += classes.count(0), classes.count(1)
-    for name, row in (("masked", totals[1]), ("bare", totals[0]), ("both", totals.sum(axis=0))):
-        yield f"mask boxes, {name}: {precision_and_recall(*row.tolist())}"
+    for name, row in (("masked", totals[1]), ("with bare faces too", totals.sum(axis=0))):
+        yield precision_and_recall(f"Mask boxes, {name}", row.tolist(), (0.835, 0.813), "0.835, 0.813")
 
 
-def scene_time(setup: Setup) -> Iterator[str]:
+def scene_time(setup: Setup) -> Iterator[Row]:
     portraits = [read_image(path) for path in datasets.utkface(setup.data, training=False)[500:1180:20]]
     one, crowd = at_webcam_size(with_border(portraits[0])), np.full((HEIGHT, WIDTH, 3), 128, np.uint8)
     for index, portrait in enumerate(portraits):
@@ -148,5 +156,7 @@ def scene_time(setup: Setup) -> Iterator[str]:
             for _ in range(10):
                 job()
             spent[name].append((process_time() - started) * 100)
-    for name, job in jobs.items():
-        yield f"{name}: {statistics.median(spent[name]):.2f} ms, {job()} found"
+    alone, many, theirs = map(statistics.median, spent.values())
+    ours = f"{alone:.2f} ms, {alone / theirs:.2f} of the peer's"
+    yield Row("CPU time of the host's pass", ours, f"YuNet: {theirs:.2f} ms", "", "1/2; aim 1/4", alone <= theirs / 2)
+    yield Row(f"The same, for {jobs['a crowd']()} faces", f"{many:.2f} ms", goal="within 10%", met=many <= 1.1 * alone)

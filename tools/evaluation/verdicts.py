@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import cv2
 import numpy as np
 from cv2.typing import MatLike
 
@@ -19,7 +18,8 @@ from heedful.measurements import Verdict
 from heedful.vision.frames import WholeFrame
 from heedful.vision.tracker import Tracker
 
-from .material import FPS, HEIGHT, WIDTH, Setup, at_webcam_size, back_and_forth, clip_frames, share, with_noise
+from .material import FPS, HEIGHT, WIDTH, Setup, at_webcam_size, back_and_forth, clip_frames, waved, with_noise
+from .rows import Row
 
 LECTURE_SECONDS, BEFORE_SWAP_SECONDS, SWAP_SECONDS, PHOTOGRAPH_SECONDS = 60, 15, 30, 40
 
@@ -62,18 +62,19 @@ def person(clip: Path) -> str:
     return clip.stem.split("_")[0]
 
 
-def own_clips(setup: Setup) -> Iterator[str]:
+def own_clips(setup: Setup) -> Iterator[Row]:
     templates, totals, worst = templates_of(setup), Counter[Verdict](), 1.0
     for clip in setup.clips("blinks", "talking"):
         own = [template for other, template in templates.items() if other != clip and person(other) == person(clip)]
         for said in verdicts_of(setup, looped(clip, LECTURE_SECONDS), own) if own else ():
             totals.update(said)
             worst = min(worst, said.count("verified") / len(said))
-    yield f"enrolled from one clip, verified in another: {share(totals['verified'], totals.total())} frames"
-    yield f"the worst pair {worst:.0%}; not verified in {totals['not_verified']} frames"
+    ours = f"{totals['verified'] / totals.total():.1%} of frames; the worst pair of clips {worst:.0%}"
+    yield Row("Verified, when enrolled from another clip", ours, goal="90%", met=worst >= 0.9)
+    yield Row("Not verified there", f"{totals['not_verified']} frames", goal="0", met=not totals["not_verified"])
 
 
-def swaps(setup: Setup) -> Iterator[str]:
+def swaps(setup: Setup) -> Iterator[Row]:
     """The picture cuts from one person to the next of the same set, with no frame between."""
     templates, delays, lingering = templates_of(setup), [], 0.0
     for folder, step in (("blinks", 4), ("talking", 2)):
@@ -82,33 +83,15 @@ def swaps(setup: Setup) -> Iterator[str]:
             if first in templates:
                 frames = itertools.chain(looped(first, BEFORE_SWAP_SECONDS), looped(second, SWAP_SECONDS))
                 after = verdicts_of(setup, frames, [templates[first]])[0][BEFORE_SWAP_SECONDS * FPS :]
-                delays.append((after.index("not_verified") / FPS if "not_verified" in after else math.inf, second.stem))
+                delays.append(after.index("not_verified") / FPS if "not_verified" in after else math.inf)
                 lingering = max(lingering, after.count("verified") / FPS)
-    caught = [delay for delay, _ in delays if delay < math.inf]
-    yield f"not verified within 30 s: {share(len(caught), len(delays))}"
-    yield f"after {np.median(caught):.1f} s as a median, and {max(caught):.1f} s at most"
-    yield f"still verified for {lingering:.1f} s at most"
-    yield f"the rest are unknown: {[name for delay, name in delays if delay == math.inf]}"
+    caught = [delay for delay in delays if delay < math.inf]
+    ours = f"{len(caught)} of {len(delays)}, in {np.median(caught):.0f} s as a median, {max(caught):.0f} s at most"
+    yield Row("Swaps that read not verified within 30 s", ours, goal="all", met=caught == delays)
+    yield Row("The longest that a swap stayed verified", f"{lingering:.0f} s", goal="30 s", met=lingering < 30)
 
 
-def waved(picture: MatLike, seconds: float, vigour: float, seed: int) -> Iterator[MatLike]:
-    """A card that is moved, spun and tilted by hand, with the blur of a slow shutter."""
-    paces, phases = np.random.default_rng(seed).uniform((1, 0), (6, 6), (6, 2)).T
-    focal, centre = 0.87 * WIDTH, np.array([[1, 0, WIDTH / 2], [0, 1, HEIGHT / 2], [0, 0, 1]])
-
-    def at(now: float) -> MatLike:
-        x, y, zoom, *turn = vigour * np.sin(paces * now + phases) * (60, 35, 0.15, 0.6, 0.6, 0.25)
-        card = cv2.Rodrigues(np.array(turn))[0] / ((1,), (1,), (focal,))
-        card[:, 2] = x, y, 1 + zoom
-        return cv2.warpPerspective(
-            picture, centre @ card @ np.linalg.inv(centre), (WIDTH, HEIGHT), flags=cv2.INTER_NEAREST
-        )
-
-    for index in range(round(seconds * FPS)):
-        yield cv2.addWeighted(at(index / FPS), 0.5, at((index + 0.3) / FPS), 0.5, 0)
-
-
-def photographs(setup: Setup) -> Iterator[str]:
+def photographs(setup: Setup) -> Iterator[Row]:
     templates = list(templates_of(setup).items())[::2]
     for name, vigour in (("frozen", 0), ("held", 0.05), ("waved", 0.4), ("waved hard", 1)):
         verified = enrolled = 0
@@ -118,4 +101,5 @@ def photographs(setup: Setup) -> Iterator[str]:
             enrolment.size = WIDTH, HEIGHT
             verified += any(verifier.verdict == "verified" for _ in examined(setup, frames, [verifier, enrolment]))
             enrolled += enrolment.stage not in ("look", "blink")
-        yield f"{name}: ever verified {verified} of {len(templates)}; past an enrolment's blink {enrolled}"
+        ours = f"{verified} of {len(templates)} ever verified; {enrolled} pass an enrolment's blink"
+        yield Row(f"Photographs, {name}", ours, goal="0", met=not verified + enrolled)

@@ -18,8 +18,10 @@ from models.training.datasets import wider_part
 from models.training.teachers import BoxTeacher
 
 from .material import Setup
+from .rows import Row
 
 LEVELS = ("easy", "medium", "hard")
+GOALS = (0.85, 0.82, 0.68)
 MIN_CONFIDENCE = 0.02
 LAST_PIXEL = np.array([0, 0, 1, 1])  # the set counts it as inside the box
 Rows = NDArray[np.float64]  # x, y, width, height, and for a detection its confidence
@@ -55,23 +57,29 @@ def average_precision(detections: list[Rows], labels: list[Truth], level: int) -
     return float(np.maximum.accumulate(precision[::-1])[::-1][right].sum() / wanted)
 
 
-def wider(setup: Setup, part: str = "evaluation") -> Iterator[str]:
+def wider(setup: Setup, part: str = "evaluation") -> Iterator[Row]:
     labels, scene = truths(setup.data, part), networks(setup.models)[0]
     peer = BoxTeacher(setup.data, MIN_CONFIDENCE)
     methods: dict[str, Callable[[MatLike], object]] = {
-        "find_faces": lambda image: [
+        "`find_faces`": lambda image: [
             (*face.box, face.confidence) for face in find_faces(image, MIN_CONFIDENCE, models=setup.models)
         ],
-        "the scene network alone, once, at the original size": lambda image: [
+        "the network alone, once": lambda image: [
             (*each.box, each.confidence) for each in scene.find(to_grey(image), MIN_CONFIDENCE)
         ],
-        "peer: YuNet": lambda image: peer.faces(image, max(image.shape))[:, [0, 1, 2, 3, -1]],
+        "peer": lambda image: peer.faces(image, max(image.shape))[:, [0, 1, 2, 3, -1]],
     }
-    yield f"{len(labels)} pictures"
+    said, precisions, spent = {}, {}, {}
     for name, method in methods.items():
         detections, started = [], process_time()
         for path in labels:
             detections.append(np.array(method(read_image(path)), float).reshape(-1, 5))
-        spent = process_time() - started
-        figures = (average_precision(detections, list(labels.values()), level) for level in range(len(LEVELS)))
-        yield f"{name}: {', '.join(map('{} {:.3f}'.format, LEVELS, figures))}; {1000 * spent / len(labels):.0f} ms"
+        spent[name] = 1000 * (process_time() - started) / len(labels)
+        precisions[name] = [average_precision(detections, list(labels.values()), level) for level in range(len(LEVELS))]
+        said[name] = ", ".join(f"{each:.3f}" for each in precisions[name])
+    for name in ("`find_faces`", "the network alone, once"):
+        figures = said[name], f"YuNet: {said['peer']}", "0.883, 0.873, 0.810", ", ".join(map(str, GOALS))
+        met = all(ours >= goal for ours, goal in zip(precisions[name], GOALS, strict=True))
+        yield Row(f"WIDER FACE AP (easy, medium, hard): {name}", *figures, met)
+    ours, theirs = spent["`find_faces`"], spent["peer"]
+    yield Row("CPU time of `find_faces` there", f"{ours:.0f} ms", f"YuNet: {theirs:.0f} ms", "", "ahead", ours < theirs)

@@ -19,6 +19,7 @@ from heedful.monitor import Monitor
 
 from .drawing import draw_reading
 from .media import Video, at_steady_rate, write_video
+from .parallel import read_ahead
 from .report import Report, clock
 from .timeline import Timeline
 
@@ -76,7 +77,7 @@ def check_outputs(video: Path, outputs: list[Path]) -> None:
 def with_progress(video: Video, a_second: int | None = None) -> Iterable[tuple[float, MatLike]]:
     stated_frames = round(video.stated_seconds * (a_second or video.fps)) or None
     pace = 0.1 if sys.stderr.isatty() else 10  # a log gets few lines
-    return tqdm(video.frames(a_second), total=stated_frames, unit=" frames", mininterval=pace)
+    return tqdm(read_ahead(video.frames(a_second)), total=stated_frames, unit=" frames", mininterval=pace)
 
 
 def warn_if_cut_short(video: Video) -> None:

@@ -9,19 +9,25 @@ from typing import Any
 from cv2.typing import MatLike
 
 from heedful.geometry import Box
+from heedful.measurements import Face
 from heedful.vision.photograph import find_faces, networks
 
 from .analyze import check_outputs, warn_if_cut_short, with_progress
 from .drawing import draw_sightings
 from .media import Video, at_steady_rate, write_video
+from .parallel import mapped
 from .report import clock, write_room_report
 from .room import LOOKS_A_SECOND, Findings, Room
 
 
 def watch(video: Video, models: Path | None) -> Findings:
+    def look(timed: tuple[float, MatLike]) -> tuple[float, list[Face], tuple[int, int]]:
+        seconds, frame = timed
+        return seconds, find_faces(frame, models=models), (frame.shape[1], frame.shape[0])
+
     room = Room()
-    for seconds, frame in with_progress(video, LOOKS_A_SECOND):
-        room.add(seconds, find_faces(frame, models=models), (frame.shape[1], frame.shape[0]))
+    for seen in mapped(look, with_progress(video, LOOKS_A_SECOND)):
+        room.add(*seen)
     return room.conclude(video.seconds_read)
 
 

@@ -34,7 +34,7 @@ async def play(
         nonlocal frame, played
         faces, asked_at = [], time.monotonic()
         for index in range(look.frames):
-            await asyncio.sleep(asked_at + index * messages.FRAME_SECONDS - time.monotonic())
+            await asyncio.sleep(asked_at + index * look.frame_ms / 1000 - time.monotonic())
             for _ in range(int((time.monotonic() - started) * FPS) - played):
                 frame, played = next(frames), played + 1
             faces += [cut(frame, View(*look.face)).tobytes()] if look.face else []

@@ -9,7 +9,7 @@ import numpy as np
 from heedful.measurements import Face, Observation
 from heedful.vision.alignment import five_points
 
-from .life import Blinks
+from .life import Life
 from .likeness import SAME_PERSON, Print, distance, typical
 from .sampling import Flaw, flaw_of
 
@@ -49,7 +49,7 @@ class Enrolment:
         self.stage: Step = "look"
         self._prints: list[Print] = []
         self._faces: list[Face] = []
-        self._blinks, self._turned_frames = Blinks(), 0
+        self._life, self._turned_frames = Life(), 0
         self._print_at = self._face_at = -math.inf
 
     @property
@@ -96,7 +96,7 @@ class Enrolment:
     def _advance(self, now: float, face: Face, sample: Print | None) -> None:
         turn = abs(face.yaw - fmean(each.yaw for each in self._faces)) if self._faces else 0
         if self.stage == "blink":
-            self.stage = "turn" if self._blinks.step(now, face) else "blink"
+            self.stage = "turn" if self._life.step(now, face) == "blink" else "blink"
         elif self.stage == "turn":
             solid = abs(nose_place(face) - fmean(map(nose_place, self._faces))) >= NOSE_SHIFT
             self._turned_frames = self._turned_frames + 1 if turn >= TURN_DEGREES and solid else 0

@@ -1,13 +1,16 @@
-"""A blink that no photograph gives: open, shut and open again within a moment, while the head keeps still."""
+"""What no photograph does: a blink, or lips that part, within a moment in which the head keeps still."""
 
 import math
 from collections import deque
+from itertools import takewhile
+from typing import Literal
 
 from heedful.measurements import Face
 
-BLINK_SECONDS = 0.9  # from open to open
-OPEN_CLOSURE, SHUT_CLOSURE = 0.25, 0.6
-SHUT_SHARE = 0.5  # of the eye's height before and after
+MOMENT_SECONDS = 0.9
+SURELY_OPEN, LIKELY_OPEN, LIKELY_SHUT, SURELY_SHUT = 0.05, 0.25, 0.3, 0.6  # closures
+WIDE_EAR, SHUT_SHARE = 0.2, 0.5  # an aspect ratio, and a share of it
+CLOSED_MAR, PARTED_BY, LIPS_READINGS = 0.1, 0.18, 3  # each must be seen in so many readings
 STILL_SHIFT, STILL_DEGREES = 0.05, 7  # moving a picture blurs its eyes, and tilting it narrows them
 
 
@@ -16,24 +19,39 @@ def _still(face: Face, other: Face) -> bool:
     return shift < STILL_SHIFT and math.dist((face.yaw, face.pitch), (other.yaw, other.pitch)) < STILL_DEGREES
 
 
-class Blinks:
+def _blink(eyes: list[tuple[float, float]]) -> bool:
+    """From rows of closure and aspect ratio, the newest first. Narrow eyes waver by themselves, so must shut surely."""
+    (closure, ear), (most_closed, lowest) = eyes[0], eyes[0]
+    for earlier_closure, earlier_ear in eyes[1:]:
+        open_closure, open_ear = max(closure, earlier_closure), min(ear, earlier_ear)
+        needed = LIKELY_SHUT if open_closure <= SURELY_OPEN and open_ear >= WIDE_EAR else SURELY_SHUT
+        if open_closure <= LIKELY_OPEN and most_closed >= needed and lowest < SHUT_SHARE * open_ear:
+            return True
+        most_closed, lowest = max(most_closed, earlier_closure), min(lowest, earlier_ear)
+    return False
+
+
+def _lips_part(ratios: list[float]) -> bool:
+    if len(ratios) < 2 * LIPS_READINGS:
+        return False
+    closed, parted = sorted(ratios)[LIPS_READINGS - 1], sorted(ratios)[-LIPS_READINGS]
+    return closed <= CLOSED_MAR and parted - closed >= PARTED_BY
+
+
+class Life:
     def __init__(self) -> None:
         self._recent: deque[tuple[float, Face]] = deque()
 
-    def step(self, now: float, face: Face) -> bool:
-        """Whether a blink has just ended."""
-        self._recent.append((now, face))
-        while now - self._recent[0][0] > BLINK_SECONDS:
-            self._recent.popleft()
-        if face.ear is None or face.closure is None or face.closure > OPEN_CLOSURE:
-            return False
-        lowest = math.inf
-        for _, earlier in reversed(self._recent):
-            if earlier.ear is None or earlier.closure is None or not _still(face, earlier):
-                return False
-            if earlier.closure >= SHUT_CLOSURE:
-                lowest = min(lowest, earlier.ear)
-            elif earlier.closure <= OPEN_CLOSURE and lowest < SHUT_SHARE * min(face.ear, earlier.ear):
-                self._recent.clear()
-                return True
-        return False
+    def step(self, now: float, face: Face) -> Literal["blink", "lips"] | None:
+        """The sign that has just been given."""
+        if self._recent and self._recent[0][1] is face:  # a kept reading is no new evidence, but is still true
+            self._recent[0] = now, face
+            return None
+        self._recent.appendleft((now, face))
+        while now - self._recent[-1][0] > MOMENT_SECONDS:
+            self._recent.pop()
+        faces = list(takewhile(lambda each: each.ear is not None and _still(face, each), (f for _, f in self._recent)))
+        if faces and _blink([(each.closure or 0, each.ear or 0) for each in faces]):
+            self._recent.clear()
+            return "blink"
+        return "lips" if _lips_part([each.mar for each in faces if each.mar is not None]) else None

@@ -9,10 +9,11 @@ import numpy as np
 from heedful.measurements import Verdict
 from heedful.vision.identity_network import Embedding
 
-SAME_PERSON = 1.11  # the largest distance
-SOMEBODY_ELSE, SOMEBODY_ELSE_MASKED = 1.26, 1.33  # the smallest; in between, a lecture's verdict is unknown
-SURELY_SAME, CHANGED = 1.0, 1.05  # from the template, and from the same lecture's earlier prints
+SAME_PERSON = 1.11  # the largest distance between two photographs of one person
 MASK_FACTORS = (1, 1.01, 1.075)  # with no mask, one and two, since masked strangers lie closer together
+# In a lecture, for a bare face and a masked one. Between the two limits the verdict is unknown, which costs nothing.
+VERIFIED_WITHIN, SOMEBODY_ELSE_FROM = (1.05, 1.08), (1.26, 1.33)
+SURELY_SAME, CHANGED = 0.95, 1.05  # from the template, and from the same lecture's earlier prints
 
 
 class Print(NamedTuple):
@@ -29,10 +30,10 @@ def verdict_of(template: Print, sample: Print, lately: Print | None) -> Verdict:
     """`lately` is how the student has looked in this lecture, in this light, which tells lookalikes apart."""
     apart = distance(template, sample)
     if lately and lately.masked == sample.masked and apart > SURELY_SAME and distance(lately, sample) > CHANGED:
-        return "not_verified" if apart > SAME_PERSON else "unknown"
-    if apart >= (SOMEBODY_ELSE_MASKED if sample.masked else SOMEBODY_ELSE):
+        return "not_verified" if apart > VERIFIED_WITHIN[sample.masked] else "unknown"
+    if apart >= SOMEBODY_ELSE_FROM[sample.masked]:
         return "not_verified"
-    return "verified" if apart <= SAME_PERSON else "unknown"
+    return "verified" if apart <= VERIFIED_WITHIN[sample.masked] else "unknown"
 
 
 def typical(prints: Sequence[Print]) -> Print:

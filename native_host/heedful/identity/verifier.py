@@ -6,15 +6,15 @@ from collections import deque
 from heedful.geometry import Box
 from heedful.measurements import Observation, Verdict
 
-from .life import Blinks
+from .life import Life
 from .likeness import Print, typical, verdict_of
 
 TO_VERIFY, TO_DOUBT = 3, 6  # how many of the latest prints decide
 SETTLED_SECONDS, UNSETTLED_SECONDS = 5.0, 0.5  # between prints, once they agree and until then
 PATIENCE_SECONDS = 10.0  # a view that settles nothing for this long is tried at the slower pace
-AFTER_BLINK_SECONDS = 2.0  # a print this soon after a blink is of the face that blinked
-BLINK_WANTED_SECONDS = 8.0  # a blink is followed up once the last one that was is this old
-FRESH_SECONDS = 30.0  # for which a print, or a blink, speaks for the face
+AFTER_SIGN_SECONDS = 2.0  # a print this soon after a sign of life is of the face that gave it
+SIGN_WANTED_SECONDS = 8.0  # a sign is followed up once the last one that was is this old
+FRESH_SECONDS = 30.0  # for which a print, or a sign, speaks for the face
 REMEMBERED = 12  # verified prints
 STAYED_SECONDS = 15.0  # a picture on the wall that is followed in the student's place is let go sooner
 MAX_GAP_SECONDS = 2.0
@@ -34,15 +34,15 @@ class Verifier:
     def _start(self, now: float) -> None:
         self.verdict: Verdict = "unknown"
         self._said: deque[Verdict] = deque(maxlen=TO_DOUBT)
-        self._blinks = Blinks()
+        self._life = Life()
         self._box: Box | None = None
         self._now = self._settled_at = self._undoubted_at = now
-        self._print_at = self._blink_at = -math.inf
-        self._lived_at: dict[Verdict, float] = {}  # when a face of each kind last blinked
+        self._print_at = self._sign_at = self._signed_print_at = -math.inf
+        self._lived_at: dict[Verdict, float] = {}  # when a face of each kind last gave a sign
 
     def wants_print(self, now: float) -> bool:
-        unused_blink = self._print_at < self._blink_at > now - AFTER_BLINK_SECONDS
-        if unused_blink and now - self._lived_at.get(self.verdict, -math.inf) > BLINK_WANTED_SECONDS:
+        unused_sign = self._print_at < self._sign_at > now - AFTER_SIGN_SECONDS
+        if unused_sign and now - self._signed_print_at > SIGN_WANTED_SECONDS:
             return True
         eager = self._settled_at < self._now < self._settled_at + PATIENCE_SECONDS
         return bool(self._box) and now - self._print_at >= (UNSETTLED_SECONDS if eager else SETTLED_SECONDS)
@@ -55,8 +55,8 @@ class Verifier:
         if now - self._now > MAX_GAP_SECONDS or (self._box and face.box.overlap(self._box) < SAME_PLACE_OVERLAP):
             self._start(now)
         self._now, self._box = now, face.box
-        if self._blinks.step(now, face):
-            self._blink_at = now
+        if self._life.step(now, face):
+            self._sign_at = now
         if now - self._print_at > FRESH_SECONDS:
             self._said.clear()
         if sample:
@@ -76,10 +76,12 @@ class Verifier:
         alike = [each for each in self._verified if each.masked == sample.masked]
         self._print_at, said = now, verdict_of(self.template, sample, typical(alike) if alike else None)
         self._said.append(said)
-        if said == self.verdict == "verified":
+        if said == self._likeness() == "verified":
             self._verified.append(sample)
-        if now - self._blink_at < AFTER_BLINK_SECONDS and said != "unknown":
-            self._lived_at = {said: self._blink_at}
+        if now - self._sign_at < AFTER_SIGN_SECONDS:
+            self._signed_print_at = now
+            if said != "unknown":
+                self._lived_at = {said: self._sign_at}
 
     def _likeness(self) -> Verdict:
         said = list(self._said)

@@ -14,7 +14,6 @@ from heedful.reporting.store import Moment, Sitting
 from .wire import WireError
 
 PROTOCOL_VERSION = 3
-FRAME_SECONDS = 1 / 15
 
 Side = Annotated[int, Meta(ge=0, le=16384)]
 Rectangle = tuple[int, int, int, int, int, int]  # a `View`
@@ -121,6 +120,7 @@ class Look(Message):
     id: int
     page: int
     frames: int
+    frame_ms: float  # between them
     face: Rectangle | None
     scene: Rectangle | None
     portrait: bool = False  # the last frame's face in colour too

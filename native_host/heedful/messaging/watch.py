@@ -18,11 +18,12 @@ from heedful.vision.frames import DeliveredViews
 from heedful.vision.tracker import Tracker
 from heedful.vision.views import View
 
-from .messages import FRAME_SECONDS, Look, Pixels, Reply
+from .messages import Look, Pixels, Reply
 from .self_view import sight
 from .wire import WireError
 
-MAX_BATCH = 8  # frames a message; messages cost the browser more than pixels do
+FOR_EYES, FOR_HEAD = 1 / 15, 1 / 5  # seconds between frames; only a blink is quick
+BATCH_SECONDS = 0.6  # of frames in one message; messages cost the browser more than pixels do
 STEADY_SHIFT = 0.1  # a view that moves by more than this share of its side is renewed more often
 ANSWER_SECONDS = 1.0  # on top of the time that the frames take
 NO_PICTURE = Pixels(-1, 0, 0)
@@ -80,18 +81,21 @@ class Watch:
         while True:
             start, before = max(time.monotonic(), self._last_at), face
             face, scene = self._tracker.wanted(start, self.size) if all(self.size) else (None, None)
-            frames = self._batch_size(before, face)
+            pace = FOR_EYES if self.judge.signals.fatigue or self.examiner or self.mirror else FOR_HEAD
+            frames = self._batch_size(before, face, round(BATCH_SECONDS / pace))
             if face or scene or not all(self.size):
                 portrait = bool(face and self.examiner and self.examiner.wants_print(start))
-                pixels = await self._ask(Look(next(self._request_ids), page, frames, face, scene, portrait))
+                pixels = await self._ask(
+                    Look(next(self._request_ids), page, frames, 1000 * pace, face, scene, portrait)
+                )
                 placed_for, self.size = self.size, (pixels.width, pixels.height)
                 if not all(self.size):
                     yield start, self._judged(start, Observation(blind=True), None)
                 elif self.size == placed_for:
                     for index in range(frames):
-                        self._last_at = start + index * FRAME_SECONDS
+                        self._last_at = start + index * pace
                         yield self._last_at, self._read(self._frame(pixels, index, index == frames - 1, face, scene))
-            due = max(due + frames * FRAME_SECONDS, time.monotonic() - FRAME_SECONDS)
+            due = max(due + frames * pace, time.monotonic() - pace)
             await asyncio.sleep(due - time.monotonic())
 
     def _frame(self, pixels: Pixels, index: int, last: bool, face: View | None, scene: View | None) -> DeliveredViews:
@@ -104,14 +108,14 @@ class Watch:
             views[scene] = self._scene = _picture(scene, pixels.scene)
         return DeliveredViews(self.size, face, views, colour)
 
-    def _batch_size(self, before: View | None, face: View | None) -> int:
+    def _batch_size(self, before: View | None, face: View | None, largest: int) -> int:
         """A still student's view stays good for many frames. A moving one's does not."""
         if not (before and face) or self.mirror or (self.examiner and self.examiner.hurried):
             self._batch = 1
         elif before.shift_to(face) > STEADY_SHIFT:
             self._batch = max(1, self._batch // 4)
         else:
-            self._batch = min(self._batch + 1, MAX_BATCH)
+            self._batch = min(self._batch + 1, largest)
         return self._batch
 
     async def _ask(self, look: Look) -> Pixels:
@@ -119,7 +123,7 @@ class Watch:
         self._asked = look, answer
         self._send(look)
         try:
-            async with asyncio.timeout(look.frames * FRAME_SECONDS + ANSWER_SECONDS):
+            async with asyncio.timeout(look.frames * look.frame_ms / 1000 + ANSWER_SECONDS):
                 return await answer
         except TimeoutError:
             return NO_PICTURE

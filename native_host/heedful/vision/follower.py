@@ -10,8 +10,8 @@ from .frames import Frame
 from .glance import Glance
 from .views import View
 
-HOLD_SECONDS = 0.3  # a reading is never kept longer
-FROZEN_SECONDS = 2.0  # before eyes frozen shut could read as drowsy
+HOLD_SECONDS = 0.5  # a reading is never kept longer
+FROZEN_SECONDS = 1.5  # with a hold on top, still before eyes frozen shut could read as drowsy
 SURE_EYES = 0.15  # a doubtful reading is not kept, or one wrong one could end a closure
 RESTLESS = 4  # after this many readings in a row, only one in so many is glanced back at
 

@@ -21,6 +21,7 @@ from .views import SCENE_VIEW_PIXELS, View
 SCENE_SECONDS = 1.0  # between scene passes, while a face is followed
 UNCHANGED_SECONDS = 5.0  # at most, while the room looks the same
 SEARCH_SECONDS = 0.25  # between scene passes, while none is
+EMPTY_SECONDS = 2.0  # at most, while a room that was found empty looks the same
 EAGER_SECONDS = 1.0  # just after a loss, every frame gets one
 FROZEN_ROOM_SECONDS = 10.0  # longer than for a face, since a denoised or compressed empty room does repeat
 
@@ -50,6 +51,7 @@ class Tracker:
         self._face_at = self._scene_at = -math.inf
         self._others: tuple[OtherFace, ...] = ()
         self._alone: tuple[float, MatLike] | None = None
+        self._empty: tuple[float, MatLike] | None = None
         self._unseen_scenes = 0
         self._blind = self._hidden = False
         self._least_closure = 1.0
@@ -76,7 +78,7 @@ class Tracker:
                 self._occupants.lose_sight()
             if face and self._nothing_new(seconds, face):
                 self._seat.remember(seen[0], face.box.scaled(SCENE_VIEW_PIXELS / max(self._size)))
-            else:
+            elif face or not self._still_empty(seconds):
                 face = self._survey(seconds, frame, seen[0], face)
         if face is None:
             return Observation(None, (), self._blind, moved, self._hidden)
@@ -117,6 +119,11 @@ class Tracker:
         around = Box.around(*face.box.centre, 1.6 * face.box.size, 1.8 * face.box.size)
         return not camera_health.changed_outside(self._alone[1], self._thumbnail, around, self._size)
 
+    def _still_empty(self, seconds: float) -> bool:
+        if not self._empty or self._thumbnail is None or seconds - self._empty[0] >= EMPTY_SECONDS:
+            return False
+        return not camera_health.changed_outside(self._empty[1], self._thumbnail, Box(0, 0, 0, 0), self._size)
+
     def _survey(self, seconds: float, frame: Frame, scene: MatLike, followed: Face | None) -> Face | None:
         """Find the faces in the scene, and choose the student among them."""
         zoom = max(self._size) / max(scene.shape)
@@ -139,8 +146,11 @@ class Tracker:
         self._others = self._occupants.others(seconds, faces)
         settled = followed and found and len(faces) == 1 and self._occupants.student_lives
         self._alone = (seconds, self._thumbnail) if settled and self._thumbnail is not None else None
+        self._empty = None
         if chosen is None:
             self._view, self._hidden = None, self._seat.taken(seconds, scene)
+            if not (faces or self._hidden or seconds - self._face_at < UNCHANGED_SECONDS or self._thumbnail is None):
+                self._empty = seconds, self._thumbnail
             return None
         self._seat.remember(scene, boxes[chosen])
         return faces[chosen]
