@@ -11,7 +11,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
+
+from heedful.analysis.parallel import mapped, read_aheadfrom PIL import Image
 
 from heedful.analysis.media import Video, write_video
 from heedful.demo import footage
@@ -194,3 +195,11 @@ def test_demo_in_a_browser_leaves_the_users_profile_alone(browser_kind, own_home
     assert not [
         path for path in own_home.rglob("*") if any(word in path.name for word in ("chrom", "mozilla", "heedful"))
     ]
+
+
+def test_work_on_threads_keeps_its_order_and_reads_only_a_little_ahead():
+    taken = []
+    numbers = (taken.append(number) or number for number in range(1, 200))
+    for count, doubled in enumerate(mapped(lambda number: 2 * number, read_ahead(numbers), workers=3), 1):
+        assert doubled == 2 * count and len(taken) <= count + 8
+    assert count == 199

@@ -383,3 +383,12 @@ async def test_a_missing_model_is_named_and_the_host_goes_on(room, relayed, tmp_
         assert "model is missing" in (await reply_of(host, messages.Status, activity="broken")).problem.message
         host.send(messages.Echo("still here"))
         await reply_of(host, messages.Echo)
+
+
+async def test_without_fatigue_a_third_of_the_frames_is_asked_for(room):
+    await room.start_lecture()
+    async with host_in(room) as host:
+        host.send(messages.Join(room.join_link, "Student", "by_student", True, False))
+        async with attending(host, room) as statuses:
+            assert statuses[-1].score > 90
+        assert (await reply_of(host, messages.Look)).frame_ms == 200

@@ -190,3 +190,21 @@ def test_a_missing_damaged_or_wrong_model_is_named(tmp_path):
     shutil.copy(asset_folder("models") / "face.onnx", tmp_path / "scene.onnx")
     with pytest.raises(heedful.HeedfulError, match="is not a scene model"):
         heedful.Monitor(models=tmp_path)
+
+
+def test_a_kept_reading_never_hides_a_blink():
+    opened, shut = seated(), eyes_shut(seated())
+    for blink_at in range(20, 29):  # at each age of the kept reading
+        frames = live(opened, 2.4)
+        frames[blink_at] = shut
+        faces = [reading.face for reading in watch(frames)]
+        assert [index for index, face in enumerate(faces) if face.eyes_closed] == [blink_at]
+        assert len({id(face) for face in faces}) < len(faces) / 2
+
+
+def test_a_student_who_comes_into_a_long_empty_room_is_found_at_once():
+    portrait, room = seated(), empty_room()
+    arrived = room.copy()
+    arrived[100:340, 210:430] = portrait[100:340, 210:430]
+    for seconds in (7, 7.6, 8.2):
+        assert watch(live(room, seconds) + live(arrived, 0.4))[-1].face

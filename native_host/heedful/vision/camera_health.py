@@ -27,8 +27,8 @@ def thumbnail(scene: MatLike) -> MatLike:
 
 def dark_or_covered(small: MatLike) -> bool:
     halved = cv2.resize(small.astype(np.float32), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    detail = abs(cv2.Laplacian(halved, -1)[1:-1, 1:-1]).mean()
-    return bool(small.max() < DARK_BRIGHTEST or small.mean() < DARK_MEAN or detail < COVERED_DETAIL)
+    detail = cv2.mean(abs(cv2.Laplacian(halved, -1)[1:-1, 1:-1]))[0]
+    return cv2.minMaxLoc(small)[1] < DARK_BRIGHTEST or cv2.mean(small)[0] < DARK_MEAN or detail < COVERED_DETAIL
 
 
 def light_hint(scene: MatLike, face: MatLike | None) -> Literal["dim", "backlit"] | None:
@@ -41,6 +41,8 @@ def light_hint(scene: MatLike, face: MatLike | None) -> Literal["dim", "backlit"
 
 def moved(before: MatLike, after: MatLike) -> bool:
     """Whether the room changed on both sides of the student."""
+    if cv2.norm(before[:16, :6], after[:16, :6], cv2.NORM_INF) < MOVED_CONTRAST:  # as it nearly always is
+        return False
     for side in (np.s_[:16, :6], np.s_[:16, -6:]):
         if cv2.matchTemplate(before[side], after[side], cv2.TM_CCOEFF_NORMED)[0, 0] > MOVED_LIKENESS:
             return False
@@ -51,9 +53,9 @@ def moved(before: MatLike, after: MatLike) -> bool:
 
 def changed_outside(before: MatLike, after: MatLike, box: Box, size: tuple[int, int]) -> bool:
     """For thumbnails of frames of that size."""
-    change, (across, down) = cv2.absdiff(before, after), np.divide(THUMBNAIL, size).tolist()
+    change, across, down = cv2.absdiff(before, after), THUMBNAIL[0] / size[0], THUMBNAIL[1] / size[1]
     change[region(Box(box.x * across, box.y * down, box.width * across, box.height * down))] = 0
-    return bool(change.max() > 3 + CHANGED_SHARE * before.mean())
+    return cv2.minMaxLoc(change)[1] > 3 + CHANGED_SHARE * cv2.mean(before)[0]
 
 
 class Stillness:

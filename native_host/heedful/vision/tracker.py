@@ -25,7 +25,7 @@ EMPTY_SECONDS = 2.0  # at most, while a room that was found empty looks the same
 EAGER_SECONDS = 1.0  # just after a loss, every frame gets one
 FROZEN_ROOM_SECONDS = 10.0  # longer than for a face, since a denoised or compressed empty room does repeat
 
-CANDIDATE_CONFIDENCE = 0.2
+CANDIDATE_CONFIDENCE, SURE_CANDIDATE = 0.2, 0.8
 NEW_FACE_CONFIDENCE = 0.4  # of both networks together
 SECOND_FACE_CONFIDENCE = 0.75  # so that a print on the student's shirt is no company
 KEPT_FACE_CONFIDENCE = 0.4
@@ -128,7 +128,8 @@ class Tracker:
         """Find the faces in the scene, and choose the student among them."""
         zoom = max(self._size) / max(scene.shape)
         candidates = self._scene_network.find(scene, CANDIDATE_CONFIDENCE, zoom)
-        if followed is None and min(scene.shape) > 1:  # a face that fills the frame is too large at full size
+        sure = any(each.confidence >= SURE_CANDIDATE and each.box.size > max(self._size) / 5 for each in candidates)
+        if not (followed or sure) and min(scene.shape) > 1:  # a face that fills the frame is too large at full size
             halved = cv2.resize(scene, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
             candidates += self._scene_network.find(halved, CANDIDATE_CONFIDENCE, 2 * zoom)
         found = followed is None or any(each.box.overlap(followed.box) > 0.5 for each in candidates)

@@ -40,14 +40,14 @@ class View(NamedTuple):
 def check_image(image: Any, depths: tuple[str, ...] = ("uint8",)) -> None:
     if not isinstance(image, np.ndarray):
         raise TypeError(f"an image must be a NumPy array, not {type(image).__name__}")
-    if image.dtype not in depths:
+    if image.dtype != np.uint8 and image.dtype not in depths:
         raise ValueError(f"an image must hold {' or '.join(depths)}, not {image.dtype}")
     if image.size == 0 or image.ndim < 2 or image.shape[2:] not in ((), (1,), (3,), (4,)):
         raise ValueError(f"an image must be height x width x 3 (BGR), or grey, not {image.shape}")
 
 
 def to_grey(image: MatLike) -> MatLike:
-    return image.reshape(image.shape[:2]) if image.shape[2:] in ((), (1,)) else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if image.shape[2:] > (1,) else image.reshape(image.shape[:2])
 
 
 def cut(image: MatLike, view: View) -> MatLike:
