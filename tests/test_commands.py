@@ -11,10 +11,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-
-from heedful.analysis.parallel import mapped, read_aheadfrom PIL import Image
+from PIL import Image
 
 from heedful.analysis.media import Video, write_video
+from heedful.analysis.parallel import mapped, read_ahead
 from heedful.demo import footage
 
 from .helpers import empty_room, eyes_shut, heedful, live, require, seated
