@@ -149,8 +149,7 @@ def test_the_key_goes_in_the_keyring_where_there_is_one(tmp_path):
         import subprocess, sys
         from pathlib import Path
         from heedful import HeedfulError
-        from heedful.demo.firefox import Firefox
-from heedful.identity import keys
+        from heedful.identity import keys
         unlock = ["gnome-keyring-daemon", "--unlock", "--components=secrets"]
         subprocess.run(unlock, input=b"a password", stdout=subprocess.DEVNULL, check=True)
         folder = Path(sys.argv[1])

@@ -6,6 +6,7 @@ import json
 import cv2
 import numpy as np
 import pytest
+import skimage.data
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -51,6 +52,11 @@ def test_one_person_is_the_same_however_the_picture_is_kept():
     assert face_distance(picture, picture) == 0
     assert {name for name, other in others.items() if not same_person(picture, other)} == set()
     assert face_distance(picture, others["dim"]) == face_distance(others["dim"], picture) < 0.5
+
+
+def test_another_person_is_not_the_same():
+    photographer = skimage.data.camera()
+    assert not same_person(seated(), photographer) and not same_person(with_mask(seated()), photographer)
 
 
 def test_a_picture_with_no_face_is_named(tmp_path):

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from heedful.analysis.media import write_video
 from heedful.demo import footage
+from tools.evaluate import MEASURES
+from tools.evaluation.rows import Row, with_rows
 
 ROOT = Path(__file__).parent.parent
 
@@ -37,3 +39,11 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
 def test_the_site_and_the_help_load_no_vision():
     script = "import sys, heedful.cli, heedful_site.server; print({'cv2', 'numpy', 'onnxruntime'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_the_benchmarks_page_has_a_place_for_each_measure():
+    page = (ROOT / "docs/benchmarks.md").read_text("utf-8")
+    for name in MEASURES:
+        rewritten = with_rows(page, name, [Row("Speed", "2 s", goal="1 s", met=False)])
+        assert f"| <!-- {name} -->Speed | **2 s: short** |  |  | 1 s |\n" in rewritten
+        assert rewritten.count(f"<!-- {name} -->") == 1

@@ -1,5 +1,6 @@
 """The shipped networks, through the public library."""
 
+import itertools
 import shutil
 
 import cv2
@@ -12,6 +13,7 @@ from heedful.assets import asset_folder
 from heedful.demo import footage
 from heedful.vision.face_network import pose_from_axes
 from heedful.vision.views import View, cut
+from tools.evaluation.material import with_noise
 
 from .helpers import empty_room, eyes_shut, live, seated, watch
 
@@ -208,3 +210,9 @@ def test_a_student_who_comes_into_a_long_empty_room_is_found_at_once():
     arrived[100:340, 210:430] = portrait[100:340, 210:430]
     for seconds in (7, 7.6, 8.2):
         assert watch(live(room, seconds) + live(arrived, 0.4))[-1].face
+
+
+@pytest.mark.parametrize("period", [2, 4, 8])
+def test_a_picture_that_repeats_only_between_readings_is_not_frozen(period):
+    frames = list(itertools.islice(with_noise(itertools.repeat(seated())), period)) * (96 // period)
+    assert {reading.state for reading in watch(frames)} == {"attentive"}

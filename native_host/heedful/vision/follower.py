@@ -28,6 +28,8 @@ class Follower:
         if glance and glance.view == view and seconds - self._read_at < HOLD_SECONDS and glance.matches(frame):
             self._in_a_row = 0
             return glance.face
+        if glance and glance.stirred:
+            self._stillness = camera_health.Stillness()
         self._glance, self._read_at, self._in_a_row = None, seconds, self._in_a_row + 1
         if not (seen := frame.look(view)):
             return None

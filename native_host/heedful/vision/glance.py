@@ -26,6 +26,7 @@ class Glance:
     def __init__(self, frame: Frame, view: View, face: Face) -> None:
         assert face.points is not None
         self.view, self.face = view, face
+        self.stirred = False  # whether any pixel has differed since, if only by noise
         self._parts: list[tuple[View, MatLike, float]] = []
         points, scale = face.points.tolist(), view.width / FACE_VIEW_PIXELS
         for part, columns, rows, allowed in PARTS:
@@ -36,4 +37,9 @@ class Glance:
             self._parts.append((patch, pixels, allowed * math.sqrt(columns * rows) * cv2.meanStdDev(pixels)[1].item()))
 
     def matches(self, frame: Frame) -> bool:
-        return all(cv2.norm(_smooth(frame.patch(patch)), before) <= allowed for patch, before, allowed in self._parts)
+        for patch, before, allowed in self._parts:
+            change = cv2.norm(_smooth(frame.patch(patch)), before)
+            self.stirred |= change > 0
+            if change > allowed:
+                return False
+        return True

@@ -6,6 +6,7 @@ import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean
 
 import cv2
 import numpy as np
@@ -27,6 +28,7 @@ CHECKED_FROM_PIXELS = 28  # the face network never saw smaller faces
 LIKE_SIZE, FULL_COMPANY = 2.5, 2
 COMPANY_LOGITS = ((24, 64), (2.3, 1))  # sizes in pixels, and what company adds at each
 UNCHECKED_POSE_ERROR = 20
+DOUBTFUL_CLOSURES, OTHER_FRAMINGS = (0.15, 0.85), (0.92, 1.08)
 BACKDROP = 200  # the grey behind what is transparent
 
 
@@ -95,6 +97,18 @@ def _from_the_scene(candidate: Candidate, face_confidence: float) -> Face:
     return Face(box, candidate.confirmed(face_confidence), yaw, pitch, roll, UNCHECKED_POSE_ERROR, mask_chance)
 
 
+def _closure(network: FaceNetwork, levels: list[MatLike], face: Face, mirror: Face) -> float | None:
+    """Nearly shut eyes read differently with a fraction of a pixel's shift, so they get more looks."""
+    if face.closure is None or mirror.closure is None:
+        return face.closure
+    closures = [face.closure, mirror.closure]
+    if DOUBTFUL_CLOSURES[0] < fmean(closures) < DOUBTFUL_CLOSURES[1]:
+        boxes = (Box.around(*face.box.centre, *face.box.scaled(zoom)[2:]) for zoom in OTHER_FRAMINGS)
+        looks = (read_face(network, levels, box, mirrored=mirrored) for box in boxes for mirrored in (False, True))
+        closures += [look.closure for look in looks if look.closure is not None]
+    return fmean(closures)
+
+
 def _examine(network: FaceNetwork, levels: list[MatLike], candidate: Candidate) -> Face:
     """Centre the face with a first look, then average it with its mirror image."""
     if candidate.box.size < CHECKED_FROM_PIXELS:
@@ -103,8 +117,7 @@ def _examine(network: FaceNetwork, levels: list[MatLike], candidate: Candidate) 
     if first.confidence < 0.1:
         return _from_the_scene(candidate, first.confidence)
     face, mirror = (read_face(network, levels, first.box, mirrored=mirrored) for mirrored in (False, True))
-    if face.closure is not None and mirror.closure is not None:
-        face.closure = (face.closure + mirror.closure) / 2
+    face.closure = _closure(network, levels, face, mirror)
     mask_chance = sigmoid(logit((face.mask_chance + mirror.mask_chance) / 2) / 2 + logit(candidate.mask_chance) / 2)
     return dataclasses.replace(
         face,
