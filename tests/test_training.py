@@ -19,7 +19,8 @@ def test_the_shipped_weights_survive_a_round_trip(tmp_path):
     subprocess.run(command, cwd=Path(__file__).parent.parent, check=True)
     (face,), (quantised,) = heedful.find_faces(seated(), models=tmp_path), heedful.find_faces(seated())
     assert [face] == heedful.find_faces(seated(), models=Path(__file__).parent.parent / "models/float")
-    assert (*quantised.box, quantised.yaw, quantised.pitch) == pytest.approx((*face.box, face.yaw, face.pitch), abs=2)
+    assert quantised.box == pytest.approx(face.box, abs=0.03 * face.box.size)
+    assert (quantised.yaw, quantised.pitch) == pytest.approx((face.yaw, face.pitch), abs=2)
     pair = seated(), seated()[:, ::-1]
     assert heedful.face_distance(*pair, models=tmp_path) == pytest.approx(heedful.face_distance(*pair), abs=0.05)
 
