@@ -13,7 +13,7 @@ import numpy as np
 
 from heedful.geometry import CHIN
 from heedful.vision.alignment import aligned, five_points, onto_template
-from heedful.vision.photograph import find_faces
+from heedful.vision.photograph import find_faces, nearest_the_centre
 
 from . import datasets
 from .datasets import pictures
@@ -75,9 +75,8 @@ def cut_face(source: Source) -> AlignedFace | None:
     if source.tight:
         border = max(image.shape) // 4
         image = cv2.copyMakeBorder(image, border, border, border, border, cv2.BORDER_REPLICATE)
-    middle = (image.shape[1] / 2, image.shape[0] / 2)
     faces = [face for face in find_faces(image) if face.box.size >= MIN_FACE_PIXELS]
-    face = min(faces, key=lambda face: math.dist(face.box.centre, middle), default=None)
+    face = nearest_the_centre(faces, image)
     if face is None or face.points is None or abs(face.yaw) > MAX_YAW:
         return None
     five = five_points(face.points)

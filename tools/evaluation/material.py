@@ -1,7 +1,6 @@
 """Evaluation pictures and clips, prepared as the protocols in docs/benchmarks.md say."""
 
 import itertools
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from cv2.typing import MatLike
 
 from heedful import Face, Monitor, Reading, find_faces
 from heedful.analysis.media import Video, at_steady_rate
+from heedful.vision.photograph import nearest_the_centre
 
 FPS = 15
 WIDTH, HEIGHT = 640, 480
@@ -35,10 +35,7 @@ class Setup(NamedTuple):
         return [*readings, last._replace(events=last.events + monitor.finish())]
 
     def central_face(self, image: MatLike) -> Face | None:
-        middle = (image.shape[1] / 2, image.shape[0] / 2)
-        return min(
-            find_faces(image, models=self.models), key=lambda face: math.dist(face.box.centre, middle), default=None
-        )
+        return nearest_the_centre(find_faces(image, models=self.models), image)
 
 
 def share(part: int, whole: int) -> str:

@@ -1,7 +1,6 @@
 """Whether two pictures show one person."""
 
 import functools
-import math
 import os
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from cv2.typing import MatLike
 
 from heedful.errors import NoFaceError
 from heedful.vision.identity_network import IdentityNetwork
-from heedful.vision.photograph import as_shown, find_faces
+from heedful.vision.photograph import as_shown, find_faces, nearest_the_centre
 
 from .likeness import SAME_PERSON, Print, distance
 
@@ -20,9 +19,7 @@ _network = functools.cache(IdentityNetwork)
 
 def central_print(image: MatLike, name: str, models: Models = None) -> Print:
     """Of the face nearest the centre. `name` is what an error calls the picture."""
-    faces = find_faces(image, models=models)
-    middle = (image.shape[1] / 2, image.shape[0] / 2)
-    face = min(faces, key=lambda face: math.dist(face.box.centre, middle), default=None)
+    face = nearest_the_centre(find_faces(image, models=models), image)
     if face is None:
         raise NoFaceError(f"No face was found in {name}.")
     if face.points is None:

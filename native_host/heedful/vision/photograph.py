@@ -156,6 +156,11 @@ def _without_parts(faces: list[Face]) -> list[Face]:
     return sorted(kept, key=lambda face: -face.confidence)
 
 
+def nearest_the_centre(faces: list[Face], image: MatLike) -> Face | None:
+    middle = (image.shape[1] / 2, image.shape[0] / 2)
+    return min(faces, key=lambda face: math.dist(face.box.centre, middle), default=None)
+
+
 def find_faces(
     image: MatLike, min_confidence: float = 0.5, *, models: str | os.PathLike[str] | None = None
 ) -> list[Face]:
