@@ -34,7 +34,7 @@ class Monitor:
         if preset not in PRESETS:
             raise ValueError(f"preset must be one of {', '.join(PRESETS)}, not {preset!r}")
         folder = Path(models) if models else None
-        self._tracker, self._pose = Tracker(folder), None if pose == "network" else pose_method(pose, folder)
+        self._tracker, self._pose = Tracker(folder), pose_method(pose, folder)
         self._judge = Judge(PRESETS[preset])
         self._seconds = -math.inf
 

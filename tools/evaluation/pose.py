@@ -12,7 +12,7 @@ from cv2.typing import MatLike
 from heedful import Face
 from heedful.analysis.media import read_image
 from heedful.geometry import euler_degrees
-from heedful.vision.paper_pose import pose_method
+from heedful.vision.paper_pose import DbNet, pose_from_points
 from heedful.vision.photograph import networks
 from heedful.vision.views import View, cut
 from models.training import datasets
@@ -40,8 +40,8 @@ def head_pose(setup: Setup) -> Iterator[Row]:
 
     methods: dict[str, Method] = {
         "one look, as when tracking": one_look,
-        "DB-Net": pose_method("db_net", setup.models),
-        "solvePnP on our points": pose_method("pnp", setup.models),
+        "DB-Net": DbNet(setup.models).pose,
+        "solvePnP on our points": lambda _, face: pose_from_points(face),
         "peer": lambda image, face: euler_degrees(
             teacher.rotation(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), face.box).tolist()
         ),
