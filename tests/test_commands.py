@@ -1,5 +1,6 @@
 """The commands, run as a user runs them."""
 
+import contextlib
 import csv
 import json
 import os
@@ -16,6 +17,8 @@ from PIL import Image
 from heedful.analysis.media import Video, write_video
 from heedful.analysis.parallel import mapped, read_ahead
 from heedful.demo import footage
+from heedful.demo.classroom import open_classroom
+from heedful.reporting.site_client import SiteClient
 
 from .helpers import empty_room, eyes_shut, heedful, live, require, seated
 
@@ -172,9 +175,17 @@ def test_install_doctor_uninstall(own_home):
 
 
 def test_demo_with_no_browser_says_how_to_get_one():
-    result = heedful("demo", "--headless", "--seconds", 6, env=os.environ | {"PATH": str(Path(sys.executable).parent)})
+    result = heedful("demo", "--headless", "--seconds", 8, env=os.environ | {"PATH": str(Path(sys.executable).parent)})
+    assert result.returncode == 0, result.stderr
     assert "No browser was found" in result.stdout and "public-domain portrait" in result.stdout
     assert json.loads(result.stdout.splitlines()[-1])[0]["score"] > 90
+
+
+async def test_the_demos_host_hears_of_its_lecture_at_the_first_asking():
+    async with open_classroom() as room, contextlib.aclosing(SiteClient()) as client:
+        await room.enrol("Student")
+        lecture = await room.start_lecture()
+        assert (await client.status(room.site, room.course.code)).lecture.id == lecture.id
 
 
 def test_demo_with_a_simulated_class():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from aiohttp import web
 
-from heedful.contract import SIGNALS
+from heedful.contract import SIGNALS, CourseStatus
 from heedful.measurements import Signals
 from heedful.reporting.site_client import SiteClient
 from heedful.reporting.store import Store
@@ -18,6 +18,7 @@ from heedful_site.server import serving
 from heedful_site.storage import accounts, courses, lectures, settings
 from heedful_site.storage.database import Database
 from heedful_site.web.access import signed_in
+from heedful_site.web.api import STATUSES
 
 MEETING_FILES = Path(__file__).with_name("meeting")
 
@@ -28,6 +29,7 @@ class Classroom(NamedTuple):
     course: courses.Course
     site: str
     teacher_link: str  # signs in, and shows the live lecture
+    statuses: dict[str, CourseStatus]  # the site's recent answers to hosts
 
     @property
     def join_link(self) -> str:
@@ -40,7 +42,9 @@ class Classroom(NamedTuple):
                 await client.join(store, self.join_link, name, self.course.sharing, Signals())
 
     async def start_lecture(self) -> lectures.Lecture:
-        return await self.database.run(lectures.start_lecture, self.course, self.course.meeting)
+        lecture = await self.database.run(lectures.start_lecture, self.course, self.course.meeting)
+        self.statuses.clear()  # a host that was told of no lecture would not ask again for seconds
+        return lecture
 
 
 def meeting_app(folder: Path) -> web.Application:
@@ -74,4 +78,4 @@ async def open_classroom(name: str = "Demo course") -> AsyncIterator[Classroom]:
             app, secret = create_app(database), f"/demo/{secrets.token_urlsafe(16)}"
             app.router.add_get(secret, enter)
             async with serving(app) as site:
-                yield Classroom(folder, database, course, site, site + secret)
+                yield Classroom(folder, database, course, site, site + secret, app[STATUSES])
