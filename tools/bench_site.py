@@ -19,7 +19,7 @@ from sqlalchemy import Connection
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from heedful.contract import WINDOW_SECONDS, Sharing
-from heedful_site.server import collect_seldom
+from heedful_site.server import collect_seldom, new_event_loop
 from heedful_site.storage.database import Database, sql
 from tools import postgres
 from tools.site_history import add_past
@@ -134,7 +134,8 @@ def main() -> None:
     with contextlib.ExitStack() as cleanup:
         server = cleanup.enter_context(postgres.running()) if args.postgres or args.fault == "outage" else None
         address = server.new_database() if server else f"{cleanup.enter_context(tempfile.TemporaryDirectory())}/site"
-        print(json.dumps(asyncio.run(measure(args, address, server))))
+        runner = cleanup.enter_context(asyncio.Runner(loop_factory=new_event_loop))
+        print(json.dumps(runner.run(measure(args, address, server))))
 
 
 if __name__ == "__main__":

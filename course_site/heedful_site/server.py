@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import gc
+import sys
 from collections.abc import AsyncIterator
 
 from aiohttp import web
@@ -15,6 +16,11 @@ from .app import create_app
 from .storage import accounts
 from .storage.database import Database
 from .web.context import ADDRESS, normal_email
+
+if sys.platform == "win32":
+    from asyncio import new_event_loop as new_event_loop
+else:
+    from uvloop import new_event_loop as new_event_loop
 
 
 @contextlib.asynccontextmanager

@@ -8,20 +8,26 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Coroutine
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .errors import HeedfulError, explain
 from .geometry import POSE_METHODS
 
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
 
-def _until_stopped(work: Coroutine[None, None, None]) -> None:
+
+def _until_stopped(
+    work: Coroutine[None, None, None], new_loop: "Callable[[], AbstractEventLoop] | None" = None
+) -> None:
     """Ctrl+C and SIGTERM both end the work tidily."""
     import asyncio
     import contextlib
 
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell ignores it for background jobs
-    with contextlib.suppress(KeyboardInterrupt):
-        asyncio.run(work)
+    with contextlib.suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=new_loop) as runner:
+        runner.run(work)
 
 
 def demo(args: Namespace) -> None:
@@ -84,7 +90,7 @@ def compare(args: Namespace) -> None:
 def site_serve(args: Namespace) -> None:
     from heedful_site import server
 
-    _until_stopped(server.serve(args.database, args.host, args.port, args.public_url))
+    _until_stopped(server.serve(args.database, args.host, args.port, args.public_url), server.new_event_loop)
 
 
 def site_invite(args: Namespace) -> None:

@@ -79,6 +79,11 @@ def load(
     return {(row[0], row[1]): _presence(row) for row in rows}
 
 
+def checked_in_count(db: Connection, lecture: Lecture) -> int:
+    found = sql(db, "SELECT checked_in FROM attendance WHERE lecture = :id AND checked_in <> '0'", id=lecture.id)
+    return sum(moments.has(int(each, 16), lecture.sequence) for each in found.scalars())
+
+
 def save(db: Connection, changed: Iterable[Presence]) -> None:
     rows = [
         {name: getattr(each, name) for name in NAMES}

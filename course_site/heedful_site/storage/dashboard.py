@@ -85,15 +85,11 @@ def read(db: Connection, course: Course, lecture_id: str, earlier: Dashboard | N
         windows.curve(db, lecture, earlier.curve, earlier.lecture.version) if earlier else windows.curve(db, lecture)
     )
     sequence, on_break = lecture.sequence, lecture.on_break
-    there = attendance.load(db, [lecture.id]) if lecture.live else {}
     tiles = []
     if lecture.live and course.sharing == "by_student":
-        enrolled = students.students_of(db, course.id)
+        there, enrolled = attendance.load(db, [lecture.id]), students.students_of(db, course.id)
         tiles = [_tile(each, there.get((lecture.id, each.id)), sequence, on_break) for each in enrolled]
-    stretches, checked_in = (
-        drift.stretches(curve),
-        sum(moments.has(each.checked_in, sequence) for each in there.values()),
-    )
+    stretches, checked_in = drift.stretches(curve), attendance.checked_in_count(db, lecture) if lecture.live else 0
     return Dashboard(
         lecture,
         signals,

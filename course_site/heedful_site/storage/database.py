@@ -2,6 +2,8 @@
 
 import asyncio
 import functools
+import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
@@ -11,7 +13,8 @@ import alembic.command
 import alembic.config
 import alembic.util
 import sqlalchemy
-from sqlalchemy import Connection, CursorResult
+from sqlalchemy import Connection, CursorResult, Dialect
+from sqlalchemy.sql.compiler import SQLCompiler
 
 from heedful.errors import HeedfulError
 
@@ -22,22 +25,31 @@ UNAVAILABLE = (sqlalchemy.exc.OperationalError, sqlalchemy.exc.InterfaceError, s
 Rows = CursorResult[*tuple[Any, ...]]
 READERS, POSTGRES_WRITERS = 2, 3
 MIGRATION_LOCK = 0x48454544
+# A list is one value, so that a statement's text, and with it the database's plan, is the same at any length.
+IN_LIST = {"sqlite": r"IN (SELECT value FROM json_each(\1))", "postgresql": r"= ANY(\1)"}
 
 
 @functools.lru_cache(512)
-def _statement(text: str, lists: tuple[str, ...] = ()) -> sqlalchemy.TextClause:
-    return sqlalchemy.text(text).bindparams(*(sqlalchemy.bindparam(name, expanding=True) for name in lists))
+def _for_driver(statement: str, dialect: Dialect) -> tuple[str, Sequence[str] | None]:
+    """The text in the driver's own style, and the values' order if it takes them by place."""
+    compiled = sqlalchemy.text(re.sub(r"\bIN (:\w+)", IN_LIST[dialect.name], statement)).compile(dialect=dialect)
+    assert isinstance(compiled, SQLCompiler)
+    return compiled.string, compiled.positiontup
 
 
 def sql(db: Connection, statement: str, /, **values: object) -> Rows:
     """A list fills an `IN :name`."""
-    lists = {name: value or [None] for name, value in values.items() if isinstance(value, list)}  # NULL equals nothing
-    return db.execute(_statement(statement, tuple(lists)), values | lists)
+    text, order = _for_driver(statement, db.dialect)
+    if order is None:
+        return db.exec_driver_sql(text, values)
+    given = (values[name] for name in order)
+    return db.exec_driver_sql(text, tuple(json.dumps(each) if isinstance(each, list) else each for each in given))
 
 
 def sql_many(db: Connection, statement: str, rows: Sequence[Mapping[str, object]]) -> None:
+    text, order = _for_driver(statement, db.dialect)
     if rows:
-        db.execute(_statement(statement), rows)
+        db.exec_driver_sql(text, rows if order is None else [tuple(map(row.__getitem__, order)) for row in rows])
 
 
 def insert_statement(table: str, columns: Sequence[str], key: Sequence[str] = ()) -> str:

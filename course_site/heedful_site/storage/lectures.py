@@ -134,9 +134,13 @@ def status(course: Course, signals: tuple[str, ...], live: Lecture | None) -> co
     )
 
 
+def status_of(db: Connection, course: Course) -> contract.CourseStatus:
+    return status(course, course.allowed(settings.read(db)), live_lecture(db, course))
+
+
 def status_behind_link(db: Connection, code: str) -> contract.CourseStatus:
     course, student = students.behind_link(db, code)
-    found = status(course, course.allowed(settings.read(db)), live_lecture(db, course))
+    found = status_of(db, course)
     found.student = student.name if student else None
     return found
 

@@ -70,7 +70,7 @@ def receive_enrolment(db: Connection, letter: Letter) -> CourseStatus:
         raise enrolling
     assert sender
     enrolments.report(db, sender[2], letter.device, enrolling.enrolment)
-    return lectures.status_behind_link(db, courses.get(db, sender[1]).code)
+    return lectures.status_of(db, courses.get(db, sender[1]))
 
 
 def _check_time(lecture: Lecture, summary: Summary) -> None:
