@@ -68,7 +68,7 @@ def test_a_picture_with_no_face_is_named(tmp_path):
     assert (refused.returncode, refused.stderr) == (1, f"heedful: No face was found in {room}.\n")
     assert heedful("compare", person, person).stdout.startswith("The same person: distance 0.000")
     result = json.loads(heedful("compare", person, person, "--json").stdout)
-    assert result == {"same_person": True, "distance": 0, "threshold": 1.11, "masked": [False, False]}
+    assert result == {"same_person": True, "distance": 0, "threshold": 1.07, "masked": [False, False]}
 
 
 def enrolment_after(frames):

@@ -220,6 +220,15 @@ def test_narrow_eyes_are_open_by_default_and_shut_by_the_paper():
     assert Story("paper").then(90, narrow)[-1].state == "drowsy"
 
 
+@pytest.mark.parametrize("closure", [0.35, 0.45, 0.9])
+@pytest.mark.parametrize("awake_seconds", [1, 300])
+def test_shut_eyes_never_become_normal(awake_seconds, closure):
+    story = Story()
+    story.then(awake_seconds, SCREEN)
+    story.then(3, face(ear=0.09, closure=closure))
+    assert states(story.then(600, face(ear=0.09, closure=closure))) == {"drowsy"}
+
+
 def test_slow_closures_add_up_to_an_alert_that_passes():
     story = settled()
     assert story.then(1.5, SHUT, 3, SCREEN, times=9)[-1].fatigue_alert

@@ -63,6 +63,12 @@ def flickering(frame, at):
     return cv2.convertScaleAbs(frame, alpha=0.5 + 0.25 * math.sin(at))
 
 
+@pytest.mark.parametrize("frames", range(2 * FPS - 2, 2 * FPS + 4))
+def test_a_student_who_goes_just_as_the_scene_is_looked_at_leaves_an_empty_seat(frames):
+    _, gone = story((frames / FPS, STUDENT), (5,), camera=shaking)
+    assert gone[-1].state == "nobody"
+
+
 @pytest.mark.parametrize(
     "camera", [lambda frame, at: frame, shaking, flickering], ids=["steady", "shaking", "flickering"]
 )

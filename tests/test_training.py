@@ -28,7 +28,7 @@ def test_the_shipped_weights_survive_a_round_trip(tmp_path):
 def test_no_eight_bit_product_can_overflow_without_vnni():
     import onnx
 
-    for name in ("face", "scene"):
+    for name in ("face", "eye", "scene"):
         tensors = onnx.load(Path(__file__).parent.parent / f"models/{name}.onnx").graph.initializer
         weights = [onnx.numpy_helper.to_array(each) for each in tensors if each.data_type == onnx.TensorProto.INT8]
         assert 0 < 2 * 255 * max(int(abs(each.astype(int)).max()) for each in weights) < 2**15

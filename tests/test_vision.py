@@ -204,6 +204,16 @@ def test_a_kept_reading_never_hides_a_blink():
         assert len({id(face) for face in faces}) < len(faces) / 2
 
 
+def test_a_restless_heads_blinks_are_all_seen_and_its_place_is_never_stale():
+    opened, shut, blinks = seated(), eyes_shut(seated()), list(range(11, 90, 7))
+    shifts = [round(30 * np.sin(index / 6)) for index in range(90)]
+    frames = (np.roll(shut if index in blinks else opened, shift, axis=1) for index, shift in enumerate(shifts))
+    faces = [reading.face for reading in watch(with_noise(frames))]
+    assert [index for index, face in enumerate(faces) if face.eyes_closed] == blinks
+    assert np.ptp([face.box.centre[0] - shift for face, shift in zip(faces, shifts, strict=True)]) < 30
+    assert np.ptp([face.points[:12, 0].mean() - shift for face, shift in zip(faces, shifts, strict=True)]) < 10
+
+
 def test_a_student_who_comes_into_a_long_empty_room_is_found_at_once():
     portrait, room = seated(), empty_room()
     arrived = room.copy()
@@ -212,7 +222,7 @@ def test_a_student_who_comes_into_a_long_empty_room_is_found_at_once():
         assert watch(live(room, seconds) + live(arrived, 0.4))[-1].face
 
 
-@pytest.mark.parametrize("period", [2, 4, 8])
+@pytest.mark.parametrize("period", [2, 3, 4, 8, 16])
 def test_a_picture_that_repeats_only_between_readings_is_not_frozen(period):
     frames = list(itertools.islice(with_noise(itertools.repeat(seated())), period)) * (96 // period)
     assert {reading.state for reading in watch(frames)} == {"attentive"}

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from cv2.typing import MatLike
 
-from heedful.geometry import LEFT_EYE, RIGHT_EYE, Box
-from heedful.vision.face_network import aspect_ratio
+from heedful.geometry import LEFT_EYE, RIGHT_EYE, Box, aspect_ratio
 from models.training.mesh import MESH_POINTS
 
 ENVIRONMENT = Path(__file__).parent.parent / ".venv-peers"

@@ -7,13 +7,33 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from heedful.geometry import DB_NET_PIXELS, FACE_VIEW_PIXELS, IDENTITY_PIXELS
+from heedful.geometry import DB_NET_PIXELS, EYE_PIXELS, FACE_VIEW_PIXELS, IDENTITY_PIXELS
 
 from .db_net import DbNet
-from .face_network import FaceNetwork
+from .face_network import Eye, Trunk
 from .identity_network import IdentityNetwork
 from .parts import PARTS
 from .train import shipped_weights
+
+
+class FaceGraph(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.trunk = Trunk()
+
+    def forward(self, view: Tensor) -> tuple[Tensor, ...]:
+        box, axes, log_pose_error, flags, points = self.trunk(view.view(1, 1, *view.shape))
+        return torch.cat([box, axes, log_pose_error, flags.sigmoid()], dim=1).view(-1), points.view(-1, 2)
+
+
+class EyeGraph(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.eye = Eye()
+
+    def forward(self, eyes: Tensor) -> tuple[Tensor, ...]:
+        flags, outlines = self.eye(eyes[:, None])
+        return flags.sigmoid(), outlines
 
 
 class SceneGraph(nn.Module):
@@ -42,7 +62,8 @@ class IdentityGraph(nn.Module):
         self.identity = IdentityNetwork()
 
     def forward(self, crop: Tensor) -> Tensor:
-        return self.identity.projected(self.identity(crop[None, None])[0])[0]
+        embedding: Tensor = self.identity.projection(self.identity(crop[None, None])[0])[0]
+        return embedding
 
 
 def export(graph: nn.Module, shape: tuple[int, ...], names: list[str], source: Path, target: Path) -> None:
@@ -69,11 +90,13 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True, help="evaluate them there, with --models, before shipping")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
-    export(FaceNetwork(), (FACE_VIEW_PIXELS, FACE_VIEW_PIXELS), ["view", "numbers", "points"], args.run, args.out)
+    export(FaceGraph(), (FACE_VIEW_PIXELS, FACE_VIEW_PIXELS), ["view", "numbers", "points"], args.run, args.out)
+    export(EyeGraph(), (2, EYE_PIXELS, EYE_PIXELS), ["eyes", "chances", "outlines"], args.run, args.out)
     export(SceneGraph("scene"), (192, 256), ["picture", "cells"], args.run, args.out)
     if (args.run / "ga_face.pt").exists():  # a folder that --models can swap in
         (rival := args.out / "ga_face").mkdir(exist_ok=True)
-        shutil.copy(args.out / "face.onnx", rival)
+        for name in ("face.onnx", "eye.onnx"):
+            shutil.copy(args.out / name, rival)
         export(SceneGraph("ga_face"), (192, 256), ["picture", "cells"], args.run, rival)
     export(IdentityGraph(), (IDENTITY_PIXELS, IDENTITY_PIXELS, 3), ["crop", "embedding"], args.run, args.out)
     export(DbNetGraph(), (DB_NET_PIXELS, DB_NET_PIXELS, 3), ["crop", "angles"], args.run, args.out)

@@ -10,13 +10,12 @@ import numpy as np
 from cv2.typing import MatLike
 from numpy.typing import NDArray
 
-from heedful.geometry import FACE_VIEW_MARGIN, LEFT_EYE, RIGHT_EYE, Box
+from heedful.geometry import EYE_PIXELS, EYE_SIDE, FACE_VIEW_MARGIN, LEFT_EYE, RIGHT_EYE, Box
 from heedful.vision.face_network import FaceNetwork
 from heedful.vision.views import View, cut
 
 from . import paint
 from .camera import chance, similarity, through_webcam, warp
-from .face_network import EYE_PIXELS, EYE_SIDE
 from .face_samples import MIDDLE, Sample, aspect_ratio
 from .mesh import MESH_POINTS
 from .store import PORTRAIT_FACE_PIXELS, load_portraits

@@ -4,12 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from heedful.geometry import FACE_VIEW_PIXELS, INNER_LIPS, LEFT_EYE, POINT_COUNT, RIGHT_EYE
+from heedful.geometry import INNER_LIPS, POINT_COUNT
 
 from .layers import Residual, convolution, standardise
 
-EYE_PIXELS = 32
-EYE_SIDE = 0.27  # of the face view's side
 FLAGS = ("face", "masked", "mouth_seen")
 
 Batch = dict[str, Tensor]
@@ -126,45 +124,3 @@ class Eye(nn.Module):
             "outline": 3 * l1(outline, batch["outline"]),
             "lids": 8 * l1(gaps(outline), gaps(batch["outline"])),
         }
-
-
-def sampled(view: Tensor, places: Tensor) -> Tensor:
-    """`grid_sample` for a row of x and a row of y, in operators that ONNX Runtime runs several times faster."""
-    side = FACE_VIEW_PIXELS
-    exact = (places * (side / 2) + (side / 2 - 0.5)).clamp(0, side - 1.001)
-    whole = exact.floor()
-    across, down = torch.split(exact - whole, [1, 1])
-    corners = torch.tensor([[1.0, side]]) @ whole + torch.tensor([[0.0], [side], [1], [side + 1]])
-    left, right = torch.split(view.view(1, -1).gather(1, corners.view(1, -1).long()).view(4, -1), [2, 2])
-    above, below = torch.split(left + (right - left) * across, [1, 1])
-    return above + (below - above) * down
-
-
-class FaceNetwork(nn.Module):
-    """The exported graph: the trunk finds the eyes, and the eye branch reads both."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.trunk, self.eye = Trunk(), Eye()
-        steps = (torch.arange(EYE_PIXELS) + 0.5) * 2 / EYE_PIXELS - 1
-        across, down = torch.meshgrid(steps, steps, indexing="xy")
-        self.lattice = torch.stack([across, down, torch.ones_like(down)], dim=0).view(3, -1)
-        self.eye_centres = torch.zeros(2, POINT_COUNT)
-        for row, eye in enumerate((LEFT_EYE, RIGHT_EYE)):
-            self.eye_centres[row, [eye.start, eye.start + 3]] = 0.5
-        # The direction from eye to eye, to each patch's two axes; the right eye is mirrored.
-        self.patch_axes = EYE_SIDE * torch.tensor([[1.0, 0, 0, 1, -1, 0, 0, 1], [0, 1, -1, 0, 0, -1, -1, 0]])
-
-    def forward(self, view: Tensor) -> tuple[Tensor, ...]:
-        view = view.float().view(1, 1, *view.shape)
-        box, axes, log_pose_error, flags, points = self.trunk(view)
-        centres = self.eye_centres @ points[0]
-        direction = functional.normalize(torch.tensor([[-1.0, 1.0]]) @ centres, dim=1)
-        patch_axes = (direction @ self.patch_axes).view(2, 2, 2)
-        maps = torch.cat([patch_axes, centres.view(2, 1, 2)], dim=1).permute(2, 0, 1).reshape(4, 3)
-        patches = sampled(view, (maps @ self.lattice).view(2, -1))
-        eye_flags, outlines = self.eye(patches.view(2, 1, EYE_PIXELS, EYE_PIXELS))
-        eye_points = (outlines @ patch_axes + centres.view(2, 1, 2)).view(12, 2)
-        chances = torch.cat([flags, eye_flags.reshape(1, 4)], dim=1).sigmoid()
-        numbers = torch.cat([box, axes, log_pose_error, chances], dim=1)
-        return numbers.view(-1), torch.cat([eye_points, points[0, RIGHT_EYE.stop :]])

@@ -8,12 +8,26 @@ from .face_network import Batch
 from .layers import Inverted, Residual, convolution, inverted, standardise
 
 TEACHER_NUMBERS, NUMBERS = 512, 128
+BEND_GAIN = 20  # brings the numbers to a spread of about one
+
+
+class Projection(nn.Module):
+    """From 512 numbers to 128: a linear map, and a small bend that spreads out people whom that would crowd."""
+
+    centre: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("centre", torch.zeros(TEACHER_NUMBERS))
+        self.straight = nn.Linear(TEACHER_NUMBERS, NUMBERS, bias=False)
+        self.bend = nn.Sequential(nn.Linear(TEACHER_NUMBERS, 64), nn.ReLU(), nn.Linear(64, NUMBERS))
+
+    def forward(self, wide: Tensor) -> Tensor:
+        centred = wide - self.centre
+        return functional.normalize(self.straight(centred) + self.bend(centred * BEND_GAIN) / BEND_GAIN)
 
 
 class IdentityNetwork(nn.Module):
-    centre: Tensor
-    projection: Tensor
-
     def __init__(self) -> None:
         super().__init__()
         self.features = nn.Sequential(
@@ -30,17 +44,12 @@ class IdentityNetwork(nn.Module):
             nn.BatchNorm1d(320),
         )
         self.head = nn.Linear(320, TEACHER_NUMBERS)
-        # Not learnt by gradient: `identity_projection` fits them once training is over.
-        self.register_buffer("centre", torch.zeros(TEACHER_NUMBERS))
-        self.register_buffer("projection", torch.eye(TEACHER_NUMBERS, NUMBERS))
+        self.projection = Projection()  # `identity_projection` fits it, once the rest is trained
 
     def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
         """`crops` are BGR, with the channels last."""
         features = self.features(standardise(crops[:, 0].permute(0, 3, 1, 2)))
         return (functional.normalize(self.head(features).float()),)
-
-    def projected(self, wide: Tensor) -> Tensor:
-        return functional.normalize((wide - self.centre) @ self.projection)
 
     @staticmethod
     def losses(outputs: tuple[Tensor, ...], batch: Batch) -> Batch:

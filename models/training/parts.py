@@ -28,7 +28,7 @@ class Part(NamedTuple):
 
 PARTS = {
     "trunk": Part(Trunk, batches_of(FaceSamples), 128, "face.onnx"),
-    "eye": Part(Eye, batches_of(EyeSamples), 256, "face.onnx"),
+    "eye": Part(Eye, batches_of(EyeSamples), 256, "eye.onnx"),
     "scene": Part(SceneNetwork, batches_of(partial(SceneSamples, targets=SceneNetwork.targets)), 48, "scene.onnx"),
     "ga_face": Part(GaFace, batches_of(partial(SceneSamples, targets=GaFace.targets)), 16, "scene.onnx"),
     "db_net": Part(DbNet, batches_of(DbNetSamples), 32, "db_net.onnx"),

@@ -1,8 +1,9 @@
-"""Turn the trunk's and the scene network's hidden layers to 8-bit integers, which run faster and fit a core's cache."""
+"""Turn the face, eye and scene networks' hidden layers to 8-bit integers, which run faster and fit a core's cache."""
 
 import argparse
 import random
 import re
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -14,11 +15,12 @@ from numpy.typing import NDArray
 
 from heedful.vision.runtime import onnxruntime
 
+from .eye_samples import EyeSamples
 from .face_samples import FaceSamples, Sample
 from .scene_samples import SceneSamples
 
 CALIBRATION_PICTURES = 600
-HIDDEN = re.compile(r"/(trunk/features/features|scene/fine/fine)\.[1-9]/|/scene/(middle|coarse|from_|merged_)")
+HIDDEN = re.compile(r"/((trunk|eye)/features/features|scene/fine/fine)\.[1-9]/|/scene/(middle|coarse|from_|merged_)")
 LAYERS = ("Conv", "Relu", "Add")
 
 
@@ -33,7 +35,7 @@ class Pictures:
 
 
 def hidden_layers(graph: onnx.GraphProto) -> list[str]:
-    """Not a first layer, which is faster as it is, nor the heads and the eye branch, which lose by rounding."""
+    """Not a first layer, which is faster as it is, nor the heads, which lose by rounding."""
     return [node.name for node in graph.node if node.op_type in LAYERS and HIDDEN.match(node.output[0])]
 
 
@@ -66,8 +68,14 @@ def main() -> None:
     args = parser.parse_args()
     random.seed(0)
     np.random.seed(0)
-    args.out.mkdir(parents=True, exist_ok=True)
+    shutil.copytree(args.source, args.out, dirs_exist_ok=True)  # the others stay in floats
     quantise(args.source / "face.onnx", args.out / "face.onnx", FaceSamples(args.data / "prepared"))
+    eye = EyeSamples(args.data / "prepared")
+    quantise(
+        args.source / "eye.onnx",
+        args.out / "eye.onnx",
+        lambda: {"pixels": np.array([eye()["pixels"] for _ in range(2)])},
+    )
     quantise(args.source / "scene.onnx", args.out / "scene.onnx", SceneSamples(args.data / "prepared", lambda _: {}))
 
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 MAX_IMAGE_PIXELS = 200_000_000
 FACE_VIEW_PIXELS = 128
 FACE_VIEW_MARGIN = 1.3  # a face view's side, over the longer side of the face's box
+EYE_PIXELS = 32
+EYE_SIDE = 0.27  # of the face view's side
 DB_NET_PIXELS = 64
 IDENTITY_PIXELS = 112
 POSE_METHODS = ("network", "db_net", "pnp")
@@ -51,6 +53,12 @@ class Box(NamedTuple):
         width = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
         height = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
         return max(width, 0) * max(height, 0) / min(self.width * self.height, other.width * other.height)
+
+
+def aspect_ratio(outline: Sequence[Sequence[float]]) -> float:
+    half = len(outline) // 2
+    heights = math.dist(outline[1], outline[-1]) + math.dist(outline[half - 1], outline[half + 1])
+    return heights / (2 * math.dist(outline[0], outline[half]) + 1e-9)
 
 
 def euler_degrees(rotation: Sequence[Sequence[float]]) -> tuple[float, float, float]:

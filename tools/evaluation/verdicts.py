@@ -29,7 +29,8 @@ def examined(setup: Setup, frames: Iterable[MatLike], examiners: list[Examiner])
     tracker, sampler = Tracker(setup.models), Sampler(setup.models)
     for index, frame in enumerate(map(WholeFrame, frames)):
         now = index / FPS
-        seen, wanting = tracker.observe(now, frame), [each for each in examiners if each.wants_print(now)]
+        seen = tracker.observe(now, frame, thorough=True)
+        wanting = [each for each in examiners if each.wants_print(now)]
         sample = sampler.take(frame, seen) if wanting else None
         for each in examiners:
             each.step(now, seen, sample if each in wanting else None)

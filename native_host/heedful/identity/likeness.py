@@ -9,8 +9,8 @@ import numpy as np
 from heedful.measurements import Verdict
 from heedful.vision.identity_network import Embedding
 
-SAME_PERSON = 1.11  # the largest distance between two photographs of one person
-MASK_FACTORS = (1, 1.01, 1.075)  # with no mask, one and two, since masked strangers lie closer together
+SAME_PERSON = 1.07  # the largest distance between two photographs of one person
+MASK_FACTORS = (1, 1.015, 1.07)  # with no mask, one and two, since masked strangers lie closer together
 # In a lecture, for a bare face and a masked one. Between the two limits the verdict is unknown, which costs nothing.
 VERIFIED_WITHIN, SOMEBODY_ELSE_FROM = (1.05, 1.08), (1.26, 1.33)
 SURELY_SAME, CHANGED = 0.95, 1.05  # from the template, and from the same lecture's earlier prints

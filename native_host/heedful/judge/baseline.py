@@ -17,6 +17,10 @@ class Usual:
         self._recent: deque[float] = deque()
         self._ordered: list[float] = []
 
+    @property
+    def learnt(self) -> bool:
+        return bool(self._recent)
+
     def learn(self, sample: float, weight: int) -> None:
         for _ in range(weight):
             self._recent.append(sample)
@@ -41,6 +45,11 @@ class Baseline:
         self.open_ear = Usual(settings.assumed_open_ear, settings.open_ear, memory)
         self._samples, self._due = 0, -math.inf
 
+    def shut(self, face: Face) -> bool:
+        """Against this person's own open eyes."""
+        settings = self._settings
+        return (face.closure or 0) >= settings.shut_chance and (face.ear or 0) < settings.shut_share * self.open_ear.value
+
     def learn(self, now: float, face: Face, facing_screen: bool) -> None:
         settings = self._settings
         if now < self._due or face.eyes_closed or face.pose_error > 2 * settings.usual_pose_error:
@@ -59,5 +68,5 @@ class Baseline:
             self.yaw.learn(face.yaw, weight)
             self.pitch.learn(face.pitch, weight)
             self.roll.learn(face.roll, weight)
-            if face.ear is not None:
+            if face.ear is not None and not (self.open_ear.learnt and self.shut(face)):
                 self.open_ear.learn(face.ear, 1)

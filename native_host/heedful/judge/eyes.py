@@ -28,7 +28,7 @@ class Eyes:
             self.shut, dipped = None, False  # from above, eyes on a notebook look shut
         else:
             openness = face.ear / self._baseline.open_ear.value
-            self.shut = face.closure >= settings.shut_chance and openness < settings.shut_share
+            self.shut = self._baseline.shut(face)
             dipped = self.shut or openness < (
                 settings.blink_share if self._dip.start is None else settings.reopened_share
             )

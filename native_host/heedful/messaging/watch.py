@@ -136,7 +136,8 @@ class Watch:
         return self.judge.step(at, seen)
 
     def _read(self, frame: DeliveredViews) -> Reading:
-        reading = self._judged(self._last_at, self._tracker.observe(self._last_at, frame), frame)
+        seen = self._tracker.observe(self._last_at, frame, thorough=bool(self.examiner or self.mirror))
+        reading = self._judged(self._last_at, seen, frame)
         self._face = frame.pixels[frame.face] if frame.face and reading.face else None
         self.frames_read += 1
         self.blinks += sum(event.kind == "blink" for event in reading.events)

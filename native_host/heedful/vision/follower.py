@@ -1,41 +1,73 @@
-"""Reads the followed face, and skips the network while a glance shows that nothing has changed."""
+"""Reads the followed face, with no more work than has changed: a glance, its eyes alone, or all of it."""
 
+import dataclasses
 import math
 
 from heedful.measurements import Face
 
 from . import camera_health
+from .eye_network import eye_band, eye_centres
 from .face_network import FaceNetwork
 from .frames import Frame
 from .glance import Glance
 from .views import View
 
-HOLD_SECONDS = 0.5  # a reading is never kept longer
-FROZEN_SECONDS = 1.5  # with a hold on top, still before eyes frozen shut could read as drowsy
+HEAD_SECONDS = 0.19  # a pose or mouth that has changed is kept this long; only a blink is quicker
+HOLD_SECONDS = 1.0  # a reading is never kept longer
+FROZEN_SECONDS = 1.5  # before eyes frozen shut could read as drowsy
 SURE_EYES = 0.15  # a doubtful reading is not kept, or one wrong one could end a closure
-RESTLESS = 4  # after this many readings in a row, only one in so many is glanced back at
+EYE_DRIFT = 0.03  # of the view's side; eyes that have moved further must be found again
+RESTLESS = 3  # after this many whole readings with no glance of use, only one in so many is glanced back at
 
 
 class Follower:
     def __init__(self, network: FaceNetwork) -> None:
         self._network, self._stillness = network, camera_health.Stillness()
+        self._face: Face | None = None
         self._glance: Glance | None = None
         self._read_at, self._in_a_row = -math.inf, 0
         self.frozen = False
 
-    def read(self, seconds: float, frame: Frame, view: View) -> Face | None:
-        glance = self._glance
-        if glance and glance.view == view and seconds - self._read_at < HOLD_SECONDS and glance.matches(frame):
+    def read(self, seconds: float, frame: Frame, view: View, thorough: bool) -> Face | None:
+        age, glance = seconds - self._read_at, self._glance
+        recent = age < HEAD_SECONDS and not thorough
+        if (
+            glance
+            and glance.view == view
+            and age < HOLD_SECONDS
+            and glance.same_eyes(frame)
+            and (recent or glance.same_mouth(frame))
+        ):
             self._in_a_row = 0
             return glance.face
-        if glance and glance.stirred:
-            self._stillness = camera_health.Stillness()
-        self._glance, self._read_at, self._in_a_row = None, seconds, self._in_a_row + 1
+        return (recent and self._read_eyes(frame, view)) or self._read_whole(seconds, frame, view)
+
+    def forget(self) -> None:
+        self._face = self._glance = None
+
+    def _read_eyes(self, frame: Frame, view: View) -> Face | None:
+        before = self._face
+        if not before or before.closure is None or before.points is None:
+            return None
+        face, band = dataclasses.replace(before, points=before.points.copy()), eye_band(before, view)
+        self._network.eyes.read(face, band, frame.patch(band))
+        drift = abs(sum(eye_centres(face)) - sum(eye_centres(before))) / 2
+        # Whatever passes before the eyes may look like lids, so the whole face must bear out that they have shut.
+        if face.closure is None or drift > EYE_DRIFT * view.width or (face.eyes_closed and not before.eyes_closed):
+            return None
+        self._face = face
+        return face
+
+    def _read_whole(self, seconds: float, frame: Frame, view: View) -> Face | None:
+        self.forget()
+        self._read_at, self._in_a_row = seconds, self._in_a_row + 1
         if not (seen := frame.look(view)):
             return None
-        face = self._network.read(view, *seen)
-        self.frozen = self._stillness.seconds(seconds, seen[0]) >= FROZEN_SECONDS
-        doubtful = face.closure is not None and SURE_EYES < face.closure < 1 - SURE_EYES
-        if not (self.frozen or doubtful) and (self._in_a_row < RESTLESS or self._in_a_row % RESTLESS == 0):
-            self._glance = Glance(frame, view, face)
+        face, unchanged = self._network.read(view, *seen), self._stillness.seconds(seconds, seen[0])
+        self.frozen = unchanged >= FROZEN_SECONDS
+        if not unchanged:  # or else every frame is read, since only an unbroken run of repeats is a frozen camera
+            self._face = face
+            doubtful = face.closure is not None and SURE_EYES < face.closure < 1 - SURE_EYES
+            if not doubtful and (self._in_a_row < RESTLESS or self._in_a_row % RESTLESS == 0):
+                self._glance = Glance(frame, view, face)
         return face

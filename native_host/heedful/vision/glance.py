@@ -11,13 +11,25 @@ from heedful.measurements import Face
 from .frames import Frame
 from .views import View
 
-# Each part's points, its width and height in the view's pixels, and the change that it is allowed, as a share of its
-# contrast. On training portraits, a lid that falls a quarter of the way changes an eye by that much.
-PARTS = ((LEFT_EYE, 18, 10, 0.25), (RIGHT_EYE, 18, 10, 0.25), (INNER_LIPS, 24, 14, 0.45))
+# A part's width and height in the view's pixels, and the change that it is allowed, as a share of its contrast.
+# On training portraits, a lid that falls a quarter of the way changes an eye by that much.
+EYE, MOUTH = (18, 10, 0.25), (24, 14, 0.45)
 
 
-def _smooth(pixels: MatLike) -> MatLike:
-    return cv2.blur(pixels, (3, 3))
+def _smooth(frame: Frame, patch: View) -> MatLike:
+    return cv2.blur(frame.patch(patch), (3, 3))
+
+
+class Part:
+    def __init__(self, frame: Frame, scale: float, outline: list[list[float]], kind: tuple[int, int, float]) -> None:
+        (x0, y0), (x1, y1), (columns, rows, allowed) = outline[0], outline[len(outline) // 2], kind
+        width, height = math.ceil(columns * scale), math.ceil(rows * scale)
+        self._patch = View(round((x0 + x1 - width) / 2), round((y0 + y1 - height) / 2), width, height, columns, rows)
+        self._pixels = _smooth(frame, self._patch)
+        self._allowed = allowed * math.sqrt(columns * rows) * cv2.meanStdDev(self._pixels)[1].item()
+
+    def same(self, frame: Frame) -> bool:
+        return cv2.norm(_smooth(frame, self._patch), self._pixels) <= self._allowed
 
 
 class Glance:
@@ -26,20 +38,12 @@ class Glance:
     def __init__(self, frame: Frame, view: View, face: Face) -> None:
         assert face.points is not None
         self.view, self.face = view, face
-        self.stirred = False  # whether any pixel has differed since, if only by noise
-        self._parts: list[tuple[View, MatLike, float]] = []
-        points, scale = face.points.tolist(), view.width / FACE_VIEW_PIXELS
-        for part, columns, rows, allowed in PARTS:
-            (x0, y0), (x1, y1) = points[part.start], points[(part.start + part.stop) // 2]  # its corners
-            width, height = math.ceil(columns * scale), math.ceil(rows * scale)
-            patch = View(round((x0 + x1 - width) / 2), round((y0 + y1 - height) / 2), width, height, columns, rows)
-            pixels = _smooth(frame.patch(patch))
-            self._parts.append((patch, pixels, allowed * math.sqrt(columns * rows) * cv2.meanStdDev(pixels)[1].item()))
+        points, scale = face.points[: INNER_LIPS.stop].tolist(), view.width / FACE_VIEW_PIXELS
+        self._left, self._right = Part(frame, scale, points[LEFT_EYE], EYE), Part(frame, scale, points[RIGHT_EYE], EYE)
+        self._mouth = Part(frame, scale, points[INNER_LIPS], MOUTH)
 
-    def matches(self, frame: Frame) -> bool:
-        for patch, before, allowed in self._parts:
-            change = cv2.norm(_smooth(frame.patch(patch)), before)
-            self.stirred |= change > 0
-            if change > allowed:
-                return False
-        return True
+    def same_eyes(self, frame: Frame) -> bool:
+        return self._left.same(frame) and self._right.same(frame)
+
+    def same_mouth(self, frame: Frame) -> bool:
+        return self._mouth.same(frame)

@@ -79,13 +79,15 @@ def candidates(scene: SceneNetwork, levels: list[MatLike], min_confidence: float
     )
 
 
-def read_face(network: FaceNetwork, levels: list[MatLike], box: Box, *, mirrored: bool = False) -> Face:
+def read_face(
+    network: FaceNetwork, levels: list[MatLike], box: Box, *, mirrored: bool = False, eyes: bool = True
+) -> Face:
     view = View.of_face(box)
     level = min(len(levels) - 1, max(0, int(math.log2(view.width / FACE_VIEW_PIXELS))))
     x, y, side = (round(length / 2**level) for length in view[:3])
     pixels = cut(levels[level], view._replace(x=x, y=y, width=side, height=side))
     view = view._replace(x=x << level, y=y << level, width=side << level, height=side << level)
-    return network.read(view, cv2.flip(pixels, 1) if mirrored else pixels)
+    return network.read(view, cv2.flip(pixels, 1) if mirrored else pixels, eyes=eyes)
 
 
 def _mean_angle(first: float, second: float) -> float:
@@ -113,7 +115,7 @@ def _examine(network: FaceNetwork, levels: list[MatLike], candidate: Candidate) 
     """Centre the face with a first look, then average it with its mirror image."""
     if candidate.box.size < CHECKED_FROM_PIXELS:
         return _from_the_scene(candidate, 0.5)
-    first = read_face(network, levels, candidate.box)
+    first = read_face(network, levels, candidate.box, eyes=False)
     if first.confidence < 0.1:
         return _from_the_scene(candidate, first.confidence)
     face, mirror = (read_face(network, levels, first.box, mirrored=mirrored) for mirrored in (False, True))

@@ -13,6 +13,7 @@ TURNED_YAW, BENT_PITCH = 45, -20
 AVERTED_SECONDS = 1.5  # a face lost this soon after was lost by turning
 SAME_BODY = 0.3  # at most this share of the seat has changed since the face was seen
 STIRRING = 0.01  # at least this share changes while somebody is there
+STEADY_ROOM = 0.25  # pixels of the scene view; when the camera shakes, an empty seat changes too
 STILL_SECONDS = 20  # how long a body that looks the same may keep still
 SETTLE_SECONDS = 1  # and one that does not
 
@@ -29,17 +30,19 @@ class Seat:
             self._averted_at = now
 
     def remember(self, scene: MatLike, face: Box) -> None:
-        self._last_sight = scene, motion.body(face)
+        self._last_sight = scene, face
 
     def taken(self, now: float, scene: MatLike) -> bool:
         """Asked for each scene with no student's face. Once the seat has been seen empty, it stays so."""
         if not self._last_sight:
             return False
-        then, body = self._last_sight
+        (then, face), body = self._last_sight, motion.body(self._last_sight[1])
         if self._since_loss is None:
             self._since_loss = scene
         elif motion.changed_share(self._since_loss, scene, body) > STIRRING:
-            self._since_loss, self._stirred_at = scene, now
+            if motion.room_shift(self._since_loss, scene, [face]) < STEADY_ROOM:
+                self._stirred_at = now
+            self._since_loss = scene
         if motion.changed_share(then, scene, body) < SAME_BODY:
             taken = self._face_at - self._averted_at < AVERTED_SECONDS or now - self._stirred_at < STILL_SECONDS
         else:

@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 from cv2.typing import MatLike
@@ -37,6 +38,14 @@ MIN_FACE_SHARE = 0.05  # of the frame's longer side
 VIEW_SLACK = 0.04  # the view stays put within this share of its side, which steadies the measurements
 
 
+class Settled(NamedTuple):
+    """A scene that held only the student, or nobody."""
+
+    seconds: float
+    thumbnail: MatLike
+    occupied: bool
+
+
 class Tracker:
     def __init__(self, models: Path | None = None) -> None:
         self._scene_network, self._face_network = SceneNetwork(models), FaceNetwork(models)
@@ -45,13 +54,13 @@ class Tracker:
 
     def _start(self, size: tuple[int, int]) -> None:
         self._size, self._resized = size, True
+        self._follower.forget()
         self._view: View | None = None
         self._occupants, self._seat = Occupants(), Seat()
         self._thumbnail: MatLike | None = None
         self._face_at = self._scene_at = -math.inf
         self._others: tuple[OtherFace, ...] = ()
-        self._alone: tuple[float, MatLike] | None = None
-        self._empty: tuple[float, MatLike] | None = None
+        self._settled: Settled | None = None
         self._unseen_scenes = 0
         self._blind = self._hidden = False
         self._least_closure = 1.0
@@ -62,24 +71,31 @@ class Tracker:
             self._start(size)
         return self._view, View.of_scene(*size) if self._scene_due(seconds) else None
 
-    def observe(self, seconds: float, frame: Frame) -> Observation:
+    def observe(self, seconds: float, frame: Frame, *, thorough: bool = False) -> Observation:
+        """With `thorough`, a head or mouth that moves is read on every frame, as signs of life need."""
         if frame.size != self._size:
             self._start(frame.size)
         # At another resolution every size in pixels changes, as if the camera had moved.
         face, frozen, moved, self._resized = None, False, self._resized, False
-        if (view := frame.face_view(self._view)) and (face := self._follower.read(seconds, frame, view)):
+        scene = self._scene_if_due(seconds, frame)
+        thorough |= scene is not None  # the seat is remembered from it, so the student must really be there
+        if (view := frame.face_view(self._view)) and (face := self._follower.read(seconds, frame, view, thorough)):
             frozen = self._follower.frozen
             needed = SURE_FACE_CONFIDENCE if self._unseen_scenes >= UNSEEN_SCENES else KEPT_FACE_CONFIDENCE
             if face.confidence < needed or not self._plausible(face.box):
                 face = self._view = None
-        if self._scene_due(seconds) and (seen := frame.look(View.of_scene(*self._size))):
-            moved |= self._check_camera(seconds, seen[0])
+                scene = scene or self._scene_if_due(seconds, frame)
+        followed = face
+        if scene:
+            moved |= self._check_camera(seconds, scene[0])
             if moved or self._blind:
                 self._occupants.lose_sight()
-            if face and self._nothing_new(seconds, face):
-                self._seat.remember(seen[0], face.box.scaled(SCENE_VIEW_PIXELS / max(self._size)))
-            elif face or not self._still_empty(seconds):
-                face = self._survey(seconds, frame, seen[0], face)
+            if not self._nothing_new(seconds, face):
+                face = self._survey(seconds, frame, scene[0], face)
+            elif face:
+                self._seat.remember(scene[0], face.box.scaled(SCENE_VIEW_PIXELS / max(self._size)))
+        if face is None or face is not followed:
+            self._follower.forget()
         if face is None:
             return Observation(None, (), self._blind, moved, self._hidden)
         self._follow(seconds, face)
@@ -89,6 +105,9 @@ class Tracker:
         if self._view:
             return seconds - self._scene_at >= SCENE_SECONDS
         return seconds - self._face_at < EAGER_SECONDS or seconds - self._scene_at >= SEARCH_SECONDS
+
+    def _scene_if_due(self, seconds: float, frame: Frame) -> tuple[MatLike, float] | None:
+        return frame.look(View.of_scene(*self._size)) if self._scene_due(seconds) else None
 
     def _plausible(self, box: Box) -> bool:
         (x, y), (width, height) = box.centre, self._size
@@ -112,17 +131,15 @@ class Tracker:
         self._thumbnail, self._scene_at = small, seconds
         return before is not None and camera_health.moved(before, small)
 
-    def _nothing_new(self, seconds: float, face: Face) -> bool:
-        """Whether the student is known to be alone, and the room around their face looks as it did then."""
-        if not self._alone or self._thumbnail is None or seconds - self._alone[0] >= UNCHANGED_SECONDS:
+    def _nothing_new(self, seconds: float, face: Face | None) -> bool:
+        """Whether the student is known to be alone, or the room empty, and all but that face looks as it did then."""
+        settled = self._settled
+        if not settled or self._thumbnail is None or settled.occupied != bool(face):
             return False
-        around = Box.around(*face.box.centre, 1.6 * face.box.size, 1.8 * face.box.size)
-        return not camera_health.changed_outside(self._alone[1], self._thumbnail, around, self._size)
-
-    def _still_empty(self, seconds: float) -> bool:
-        if not self._empty or self._thumbnail is None or seconds - self._empty[0] >= EMPTY_SECONDS:
+        if seconds - settled.seconds >= (UNCHANGED_SECONDS if face else EMPTY_SECONDS):
             return False
-        return not camera_health.changed_outside(self._empty[1], self._thumbnail, Box(0, 0, 0, 0), self._size)
+        around = Box.around(*face.box.centre, 1.6 * face.box.size, 1.8 * face.box.size) if face else Box(0, 0, 0, 0)
+        return not camera_health.changed_outside(settled.thumbnail, self._thumbnail, around, self._size)
 
     def _survey(self, seconds: float, frame: Frame, scene: MatLike, followed: Face | None) -> Face | None:
         """Find the faces in the scene, and choose the student among them."""
@@ -145,13 +162,13 @@ class Tracker:
         boxes = [face.box.scaled(1 / zoom) for face in faces]
         chosen = self._occupants.survey(seconds, scene, boxes, following=followed is not None)
         self._others = self._occupants.others(seconds, faces)
-        settled = followed and found and len(faces) == 1 and self._occupants.student_lives
-        self._alone = (seconds, self._thumbnail) if settled and self._thumbnail is not None else None
-        self._empty = None
         if chosen is None:
             self._view, self._hidden = None, self._seat.taken(seconds, scene)
-            if not (faces or self._hidden or seconds - self._face_at < UNCHANGED_SECONDS or self._thumbnail is None):
-                self._empty = seconds, self._thumbnail
+        alone = bool(followed and found and len(faces) == 1 and self._occupants.student_lives)
+        empty = not (faces or self._hidden or seconds - self._face_at < UNCHANGED_SECONDS)
+        assert self._thumbnail is not None
+        self._settled = Settled(seconds, self._thumbnail, alone) if alone or empty else None
+        if chosen is None:
             return None
         self._seat.remember(scene, boxes[chosen])
         return faces[chosen]

@@ -9,6 +9,7 @@ from cv2.typing import MatLike
 from heedful.geometry import FACE_VIEW_MARGIN, FACE_VIEW_PIXELS, Box
 
 SCENE_VIEW_PIXELS = 256  # on the longer side
+UNTHREADED_PIXELS = 90_000  # to make more than this grey, OpenCV wakes threads that cost more than the work
 
 
 class View(NamedTuple):
@@ -50,15 +51,22 @@ def to_grey(image: MatLike) -> MatLike:
     return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if image.shape[2:] > (1,) else image.reshape(image.shape[:2])
 
 
+def _inside(image: MatLike, x: int, y: int, width: int, height: int) -> MatLike | None:
+    part = image[y : y + height, x : x + width]
+    return part if x >= 0 <= y and part.shape[:2] == (height, width) else None
+
+
 def cut(image: MatLike, view: View) -> MatLike:
-    # Shrunk before it is made grey: on a larger picture OpenCV wakes its threads, which cost more than the work.
+    x, y, width, height, columns, rows = view
+    if width * height < UNTHREADED_PIXELS and (part := _inside(image, x, y, width, height)) is not None:
+        return cv2.resize(to_grey(part), (columns, rows))
     return to_grey(cut_in_colour(image, view))
 
 
 def cut_in_colour(image: MatLike, view: View) -> MatLike:
     """The view's pixels; black where it reaches past the image, as on a browser's canvas."""
     x, y, width, height, columns, rows = view
-    if x >= 0 <= y and (part := image[y : y + height, x : x + width]).shape[:2] == (height, width):
+    if (part := _inside(image, x, y, width, height)) is not None:
         return cv2.resize(part, (columns, rows))
     left, top = max(x, 0), max(y, 0)
     right, bottom = min(x + width, image.shape[1]), min(y + height, image.shape[0])
