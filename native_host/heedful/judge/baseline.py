@@ -48,7 +48,9 @@ class Baseline:
     def shut(self, face: Face) -> bool:
         """Against this person's own open eyes."""
         settings = self._settings
-        return (face.closure or 0) >= settings.shut_chance and (face.ear or 0) < settings.shut_share * self.open_ear.value
+        return (face.closure or 0) >= settings.shut_chance and (
+            face.ear or 0
+        ) < settings.shut_share * self.open_ear.value
 
     def learn(self, now: float, face: Face, facing_screen: bool) -> None:
         settings = self._settings
