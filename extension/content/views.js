@@ -28,6 +28,30 @@ globalThis.views = (() => {
   }
 
   /**
+   * Nearly all of the page's work. It is small and whole-numbered so that a hidden tab's compiler still makes it fast.
+   * @param {number} above where the source's row starts
+   * @param {number} below and the next
+   * @param {number} lower how far between them
+   * @param {Int32Array} places
+   * @param {Uint8ClampedArray} levels
+   * @param {Uint8Array} grey
+   * @param {number} to
+   */
+  function blendRow(above, below, lower, places, levels, grey, to) {
+    const plane = copied;
+    const count = places.length;
+    for (let column = 0; column < count; column++) {
+      const at = places[column] >> 8;
+      const further = places[column] & 255;
+      const topLeft = plane[above + at];
+      const bottomLeft = plane[below + at];
+      const top = (topLeft << 8) + Math.imul(plane[above + at + 1] - topLeft, further);
+      const bottom = (bottomLeft << 8) + Math.imul(plane[below + at + 1] - bottomLeft, further);
+      grey[to + column] = levels[((top << 8) + Math.imul(bottom - top, lower) + 32768) >> 16];
+    }
+  }
+
+  /**
    * Copies just the view's rectangle. Drawing would first convert the whole frame to RGB, at many times the cost.
    * @param {VideoFrame} frame
    * @param {DOMRectReadOnly} visible
@@ -43,24 +67,17 @@ globalThis.views = (() => {
     const rect = { x: visible.x + left, y: visible.y + top, width: right - left, height: bottom - top };
     const size = frame.allocationSize({ rect });
     if (copied.length < size) copied = new Uint8Array(size);
-    const plane = copied;
-    const [{ offset, stride }] = await frame.copyTo(plane, { rect });
+    const [{ offset, stride }] = await frame.copyTo(copied, { rect });
 
     const levels = frame.colorSpace.fullRange === false ? LIMITED_RANGE : FULL_RANGE;
     const across = samples(x - left, width, columns, rect.width);
     const down = samples(y - top, height, rows, rect.height);
+    const [first, last] = [across.findIndex((place) => place >= 0), across.findLastIndex((place) => place >= 0)];
+    const inside = across.subarray(first, last + 1);
     for (let row = 0; row < rows; row++) {
       if (down[row] < 0) continue;
-      const [line, lower] = [offset + (down[row] >> 8) * stride, down[row] & 255];
-      for (let column = 0; column < columns; column++) {
-        const place = across[column];
-        if (place < 0) continue;
-        const at = line + (place >> 8);
-        const further = place & 255;
-        const above = plane[at] * (ONE - further) + plane[at + 1] * further;
-        const below = plane[at + stride] * (ONE - further) + plane[at + stride + 1] * further;
-        grey[row * columns + column] = levels[(above * (ONE - lower) + below * lower + 32768) >> 16];
-      }
+      const line = offset + (down[row] >> 8) * stride;
+      blendRow(line, line + stride, down[row] & 255, inside, levels, grey, row * columns + first);
     }
     return grey;
   }
