@@ -6,7 +6,6 @@ import json
 import statistics
 import sys
 import time
-from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,12 +59,13 @@ async def release_seconds(call: Call) -> float:
     return time.monotonic() - started
 
 
-async def measure(kind: type[Browser], seconds: float, *, heedful: bool) -> Run:
+async def measure(kind: type[Browser], seconds: float, together: asyncio.Barrier, *, heedful: bool) -> Run:
     async with enrolled_classroom() as room, hidden_call(room, kind, footage.animate(8), heedful=heedful) as call:
         lecture = await room.start_lecture()
         await asyncio.sleep(SETTLE_SECONDS - 8)
         first = await call.counters() if heedful else None
         await asyncio.sleep(8)
+        await together.wait()
 
         host = [call.host()] if heedful else []
         before, started = (total(call.processes(), "cpu"), total(host, "cpu")), time.monotonic()
@@ -81,19 +81,31 @@ async def measure(kind: type[Browser], seconds: float, *, heedful: bool) -> Run:
             summaries = await room.database.run(stored_summaries, lecture.id)
             if not (summaries and all(summary["score"] for summary in summaries)):
                 sys.exit("The face was not followed, so the cost would mean nothing.")
-        # Encoding would drown the figures above, so the call is sent only now.
+        # Encoding would drown the figures above, so the call is sent only now, and the other one before it.
+        if heedful:
+            await together.wait()
         call_fps = await call.browser.evaluate(call.meeting, CALL_FRAME_RATE)
-        return Run(points, call_fps, host_points, fps, total(host, "memory"), await release_seconds(call))
+        run = Run(points, call_fps, host_points, fps, total(host, "memory"), await release_seconds(call))
+    if not heedful:
+        await together.wait()
+    return run
+
+
+async def side_by_side(kind: type[Browser], seconds: float) -> tuple[Run, Run]:
+    """At the same time, since a machine's speed drifts by more than Heedful adds."""
+    together = asyncio.Barrier(2)
+    runs = await asyncio.gather(
+        measure(kind, seconds, together, heedful=False), measure(kind, seconds, together, heedful=True)
+    )
+    print(kind.__name__, "without and with:", *runs, file=sys.stderr)
+    return runs
 
 
 async def bench(names: list[str], seconds: float, rounds: int) -> dict[str, dict[str, float]]:
     results = {}
     for name in names:
-        runs = defaultdict(list)
-        for heedful in (False, True) * rounds:
-            runs[heedful].append(await measure(BROWSERS[name], seconds, heedful=heedful))
-            print(name, "with" if heedful else "without", runs[heedful][-1], file=sys.stderr)
-        plain, watched = (Run(*map(statistics.median, zip(*runs[heedful], strict=True))) for heedful in (False, True))
+        pairs = [await side_by_side(BROWSERS[name], seconds) for _ in range(rounds)]
+        plain, watched = (Run(*map(statistics.median, zip(*runs, strict=True))) for runs in zip(*pairs, strict=True))
         results[name] = {
             "added_cpu_points": round(watched.cpu_points - plain.cpu_points, 1),
             "hidden_fps": round(watched.fps, 1),
