@@ -119,6 +119,13 @@ def test_a_head_turned_from_the_start_is_distracted():
     assert states(Story().then(300, face(yaw=60))) == {"distracted"}
 
 
+@pytest.mark.parametrize("seconds", [0.1, 0.5, 1])
+def test_a_head_first_seen_on_its_way_round_is_distracted(seconds):
+    story = Story()
+    story.then(seconds, face(yaw=40), 3, face(yaw=60))
+    assert states(story.then(60, face(yaw=60))) == {"distracted"}
+
+
 @pytest.mark.parametrize(
     "scene", [face(yaw=15), face(yaw=25), face(yaw=42), face(pitch=25), face(pitch=-25), face(roll=20)]
 )

@@ -48,19 +48,21 @@ class Baseline:
     def shut(self, face: Face) -> bool:
         """Against this person's own open eyes."""
         settings = self._settings
-        return (face.closure or 0) >= settings.shut_chance and (
-            face.ear or 0
-        ) < settings.shut_share * self.open_ear.value
+        narrow = (face.ear or 0) < settings.shut_share * self.open_ear.value
+        return narrow and (face.closure or 0) >= settings.shut_chance
 
     def learn(self, now: float, face: Face, facing_screen: bool) -> None:
         settings = self._settings
         if now < self._due or face.eyes_closed or face.pose_error > 2 * settings.usual_pose_error:
             return
-        if abs(face.yaw) > settings.learnt_yaw or face.pitch < settings.centre_pitch[0] - settings.nod_degrees / 2:
+        looked, turned = self._samples * settings.baseline_step, abs(face.yaw) > settings.learnt_yaw
+        if turned and 0 < looked < settings.first_look:
+            self.forget()  # that was a head on its way round, and nothing would correct it
+        if turned or face.pitch < settings.centre_pitch[0] - settings.nod_degrees / 2:
             return
-        settling = self._samples * settings.baseline_step < settings.settling
-        if not (facing_screen or self._samples * settings.baseline_step < settings.first_look):
+        if not (facing_screen or looked < settings.first_look):
             return
+        settling = looked < settings.settling
         self._due = (math.floor(now / settings.baseline_step) + 1) * settings.baseline_step
         self._samples += 1
         weight = settings.settling_weight if settling else 1
