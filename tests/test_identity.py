@@ -131,6 +131,19 @@ def test_a_swap_is_caught_and_a_return_is_checked_afresh():
     )
 
 
+def test_a_lookalike_cannot_carry_on_a_lecture_that_the_student_began():
+    def apart(distance, direction):
+        cosine = 1 - distance**2 / 2
+        return Print(
+            cosine * OWNER.embedding + (1 - cosine**2) ** 0.5 * np.eye(128, dtype=np.float32)[direction], False
+        )
+
+    today, lookalike, in_new_glasses = apart(0.3, 1), apart(1.02, 2), apart(0.9, 2)
+    assert played([(today, True, 20), (lookalike, True, 30)])[1][-1] == "unknown"
+    assert set(played([(today, True, 20), (in_new_glasses, True, 30)])[1]) == {"verified"}
+    assert played([(lookalike, True, 20)])[0][-1] == "verified"  # on another day, that may well be the student
+
+
 def test_a_blink_vouches_only_for_the_face_that_made_it():
     _, photograph = played([(STRANGER, True, 23), (OWNER, False, 40)])
     assert "verified" not in photograph

@@ -13,7 +13,8 @@ SAME_PERSON = 1.07  # the largest distance between two photographs of one person
 MASK_FACTORS = (1, 1.015, 1.07)  # with no mask, one and two, since masked strangers lie closer together
 # In a lecture, for a bare face and a masked one. Between the two limits the verdict is unknown, which costs nothing.
 VERIFIED_WITHIN, SOMEBODY_ELSE_FROM = (1.05, 1.08), (1.26, 1.33)
-SURELY_SAME, CHANGED = 0.95, 1.05  # from the template, and from the same lecture's earlier prints
+SURELY_SAME = 0.95  # from the template, or from the same lecture's earlier prints
+CHANGED = 1.05  # from those prints
 
 
 class Print(NamedTuple):
@@ -29,11 +30,10 @@ def distance(first: Print, second: Print) -> float:
 def verdict_of(template: Print, sample: Print, lately: Print | None) -> Verdict:
     """`lately` is how the student has looked in this lecture, in this light, which tells lookalikes apart."""
     apart = distance(template, sample)
-    if lately and lately.masked == sample.masked and apart > SURELY_SAME and distance(lately, sample) > CHANGED:
-        return "not_verified" if apart > VERIFIED_WITHIN[sample.masked] else "unknown"
-    if apart >= SOMEBODY_ELSE_FROM[sample.masked]:
-        return "not_verified"
-    return "verified" if apart <= VERIFIED_WITHIN[sample.masked] else "unknown"
+    change = distance(lately, sample) if lately and lately.masked == sample.masked else 0
+    if apart <= VERIFIED_WITHIN[sample.masked]:
+        return "verified" if min(apart, change) <= SURELY_SAME else "unknown"
+    return "not_verified" if apart >= SOMEBODY_ELSE_FROM[sample.masked] or change > CHANGED else "unknown"
 
 
 def typical(prints: Sequence[Print]) -> Print:
