@@ -64,3 +64,22 @@ def test_a_scene_network_learns_a_face_and_fits_the_hosts_interface(name, tmp_pa
     export(SceneGraph(name), (192, 256), ["picture", "cells"], tmp_path, tmp_path)
     found = SceneNetwork(tmp_path).find(grey, 0.1)[0]
     assert found.box == pytest.approx((53, 28, 54, 68), abs=8) and found.mask_chance > 0.5 and found.yaw > found.pitch
+
+
+def test_the_projection_learns_what_tells_people_apart(monkeypatch):
+    from models.training import identity_projection as step
+    from models.training.identity_network import Projection
+
+    monkeypatch.setattr(step, "STEPS", 60)
+    torch.manual_seed(0)
+    people, spread = torch.arange(2000) // 5, torch.where(torch.arange(512) < 40, 2.5, 0.1)
+    own = torch.randn(400, 512)[people] * (spread < 1) * 0.5
+    bare, masked = (torch.nn.functional.normalize(own + spread * torch.randn(2000, 512)) for _ in range(2))
+
+    def gap(projection):
+        distances = torch.cdist(projection(bare), projection(masked))
+        return distances[people[:, None] != people].mean() - distances[people[:, None] == people].mean()
+
+    step.start(before := Projection(), bare)
+    step.fit(after := Projection(), bare, masked, people, ["celeba"] * 1880 + [*step.CROWDED] * 24)
+    assert gap(after) > 1.5 * gap(before)

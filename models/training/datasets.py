@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
+import cv2
 import numpy as np
+from cv2.typing import MatLike
 from numpy.typing import NDArray
 from scipy.io import loadmat
 from scipy.spatial.transform import Rotation
@@ -20,6 +22,11 @@ def pictures(folder: Path) -> list[Path]:
     if not found:
         raise FileNotFoundError(f"no pictures in {folder}")
     return found
+
+
+def with_margin(tight_crop: MatLike) -> MatLike:
+    border = max(tight_crop.shape) // 4
+    return cv2.copyMakeBorder(tight_crop, border, border, border, border, cv2.BORDER_REPLICATE)
 
 
 def rooms(data: Path, *, training: bool) -> list[Path]:

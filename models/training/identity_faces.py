@@ -73,8 +73,7 @@ def cut_face(source: Source) -> AlignedFace | None:
     if (scale := LARGEST_PICTURE / max(image.shape)) < 1:
         image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     if source.tight:
-        border = max(image.shape) // 4
-        image = cv2.copyMakeBorder(image, border, border, border, border, cv2.BORDER_REPLICATE)
+        image = datasets.with_margin(image)
     faces = [face for face in find_faces(image) if face.box.size >= MIN_FACE_PIXELS]
     face = nearest_the_centre(faces, image)
     if face is None or face.points is None or abs(face.yaw) > MAX_YAW:
@@ -83,7 +82,7 @@ def cut_face(source: Source) -> AlignedFace | None:
     mapping = onto_template(five)
     points = np.vstack([five, face.points[CHIN]]) @ mapping[:, :2].T + mapping[:, 2]
     _, packed = cv2.imencode(".webp", aligned(image, five, ALIGNED_MARGIN), [cv2.IMWRITE_WEBP_QUALITY, WEBP_QUALITY])
-    return AlignedFace(source.person, packed.tobytes(), points.astype(np.float16), face.yaw, face.pitch, face.masked)
+    return AlignedFace(source.person, packed.tobytes(), points.astype(np.float16), face.yaw, face.masked)
 
 
 def main() -> None:

@@ -85,8 +85,7 @@ class PortraitLabeller:
         if image is None:
             return None
         if source.tight:
-            border = max(image.shape) // 4
-            image = cv2.copyMakeBorder(image, border, border, border, border, cv2.BORDER_REPLICATE)
+            image = datasets.with_margin(image)
         box = source.box
         if box is None:
             middle = (image.shape[1] / 2, image.shape[0] / 2)

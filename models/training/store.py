@@ -48,7 +48,6 @@ class AlignedFace(NamedTuple):
     webp: bytes
     points: NDArray[np.float16]  # eyes, nose, mouth corners and chin, in the crop without its margin
     yaw: float
-    pitch: float
     masked: bool
 
 

@@ -16,7 +16,7 @@ from heedful_site.roster import MAX_STUDENTS
 from . import enrolments, lectures
 from .database import insert_statement, sql, sql_many
 from .enrolments import Finding
-from .lectures import Lecture
+from .lectures import Lecture, rows_in
 
 Status = Literal["attended", "excused", "absent", "no data"]
 
@@ -65,17 +65,10 @@ def _presence(row: Any) -> Presence:
     return Presence(row[0], row[1], row[2], int(row[3], 16), int(row[4], 16), *row[5:])
 
 
-def _rows(db: Connection, select: str, lecture_ids: Collection[str], student_ids: Collection[str] | None) -> list[Any]:
-    query = f"{select} WHERE lecture IN :lectures"
-    if student_ids is None:
-        return list(sql(db, query, lectures=list(lecture_ids)).all())
-    return list(sql(db, f"{query} AND student IN :ids", lectures=list(lecture_ids), ids=list(student_ids)).all())
-
-
 def load(
     db: Connection, lecture_ids: Collection[str], student_ids: Collection[str] | None = None
 ) -> dict[Key, Presence]:
-    rows = _rows(db, f"SELECT {', '.join(NAMES)} FROM attendance", lecture_ids, student_ids)
+    rows = rows_in(db, f"SELECT {', '.join(NAMES)} FROM attendance", lecture_ids, student_ids)
     return {(row[0], row[1]): _presence(row) for row in rows}
 
 
@@ -124,7 +117,7 @@ def nudge_student(db: Connection, lecture: Lecture, student: str) -> None:
 def corrections(
     db: Connection, lecture_ids: Collection[str], student_ids: Collection[str] | None = None
 ) -> list[Correction]:
-    rows = _rows(db, f"SELECT {', '.join(Correction._fields)} FROM corrections", lecture_ids, student_ids)
+    rows = rows_in(db, f"SELECT {', '.join(Correction._fields)} FROM corrections", lecture_ids, student_ids)
     return sorted(map(Correction._make, rows), key=lambda each: each.at)
 
 
@@ -157,7 +150,7 @@ def records(db: Connection, held: Iterable[Lecture], student_ids: Collection[str
     by_id = {lecture.id: (lecture, moments.between(0, lecture.sequence + 1)) for lecture in held}
     found = {}
     select = "SELECT lecture, student, reported, checked_in FROM attendance"
-    for key, student, reported, checked_in in _rows(db, select, by_id, student_ids):
+    for key, student, reported, checked_in in rows_in(db, select, by_id, student_ids):
         lecture, so_far = by_id[key]
         if there := (int(reported, 16) | int(checked_in, 16)) & so_far:
             found[key, student] = _measured(lecture, there)

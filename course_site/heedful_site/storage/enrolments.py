@@ -13,6 +13,7 @@ from heedful_site.errors import Refused
 
 from .accounts import new_id
 from .database import insert, locking, sql, sql_many
+from .lectures import rows_in
 
 
 class Enrolment(NamedTuple):
@@ -102,9 +103,7 @@ def findings(
     db: Connection, lecture_ids: Collection[str], student_ids: Collection[str] | None
 ) -> dict[tuple[str, str], Finding]:
     """By lecture and student. Only a confirmed enrolment counts."""
-    query = f"""SELECT lecture, student, max(verified), sum(not_verified) FROM verdicts
-                JOIN enrolments ON enrolments.id = enrolment WHERE confirmed_at IS NOT NULL AND lecture IN :lectures
-                {"" if student_ids is None else "AND student IN :ids"} GROUP BY lecture, student"""
-    chosen = {} if student_ids is None else {"ids": list(student_ids)}
-    rows = sql(db, query, lectures=list(lecture_ids), **chosen)
+    select = """SELECT lecture, student, max(verified), sum(not_verified) FROM verdicts
+                JOIN enrolments ON enrolments.id = enrolment AND confirmed_at IS NOT NULL"""
+    rows = rows_in(db, select, lecture_ids, student_ids, "GROUP BY lecture, student")
     return {(row[0], row[1]): Finding(bool(row[2]), row[3]) for row in rows}

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
@@ -211,3 +211,12 @@ def marks_of(db: Connection, lecture: Lecture) -> list[Mark]:
 
 def delete_lecture(db: Connection, lecture: str) -> None:
     sql(db, "DELETE FROM lectures WHERE id = :id", id=lecture)
+
+
+def rows_in(
+    db: Connection, select: str, lecture_ids: Collection[str], student_ids: Collection[str] | None, ending: str = ""
+) -> Sequence[Any]:
+    """From a table by lecture and student. With no students given, everybody's."""
+    whose = "" if student_ids is None else "AND student IN :ids"
+    query = f"{select} WHERE lecture IN :lectures {whose} {ending}"
+    return sql(db, query, lectures=list(lecture_ids), ids=list(student_ids or ())).all()
