@@ -18,7 +18,7 @@ def figures_of(tool: str, *arguments: object) -> Any:
 
 
 def browser_cost(_: Setup) -> Iterator[Row]:
-    for name, own in figures_of("bench_browser").items():
+    for name, own in figures_of("bench_browser", "--rounds", 3).items():
         name, added = name.capitalize(), own["added_cpu_points"]
         ours = f"{added}, of which the host {own['host_cpu_points']}"
         yield Row(f"{name}: points added", ours, f"the call alone: {own['call_cpu_points']}", "", "3", added <= 3)
