@@ -14,6 +14,7 @@ type Activity =
 type Sharing = "class_totals" | "by_student";
 type Signal = "attention" | "fatigue";
 type View = [x: number, y: number, width: number, height: number, columns: number, rows: number];
+type Part = [left: number, top: number, columns: number, rows: number];
 type Fault = { type: "error"; code: string; message: string };
 type Look = {
   type: "look";
@@ -24,6 +25,7 @@ type Look = {
   face: View | null;
   scene: View | null;
   portrait: boolean;
+  parts: Record<number, Part>;
 };
 type Guidance = {
   type: "guidance";
@@ -116,6 +118,7 @@ interface Uint8ArrayConstructor {
 
 /** A view's pixels, in base64: grey, or BGR. Defined by content/views.js. */
 declare var views: {
+  partOf(view: View, part: Part): View;
   inGrey(frame: VideoFrame, view: View): Promise<string>;
   inColour(frame: VideoFrame, view: View): string;
 };

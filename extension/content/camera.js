@@ -91,14 +91,14 @@
     const [mine, asker] = [batch, port];
     if (!asker || mine?.taken !== index) return;
     mine.taken++;
-    const { id, frames, face, scene, portrait } = mine.look;
+    const { id, frames, face, scene, portrait, parts } = mine.look;
     const track = asker.name === portName() ? currentTrack() : undefined;
     let reply;
     let frame;
     try {
       if (!track || track.muted) throw new Error("the camera is off");
       frame = new VideoFrame(play(track)); // throws until the video has a picture
-      if (face) mine.faces[index] = await cutInTurn(frame, face);
+      if (face) mine.faces[index] = await cutInTurn(frame, parts[index] ? views.partOf(face, parts[index]) : face);
       if (index < frames - 1) return;
       const size = { width: frame.displayWidth, height: frame.displayHeight };
       const colour = face && portrait ? views.inColour(frame, face) : null;

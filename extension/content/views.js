@@ -128,5 +128,11 @@ globalThis.views = (() => {
     return (plain ? await fromPlane(frame, visibleRect, view) : fromCanvas(frame, view)).toBase64();
   }
 
-  return { inGrey, inColour };
+  /** @type {typeof views.partOf} */
+  function partOf([x, y, width, height, columns, rows], [left, top, partColumns, partRows]) {
+    const [across, down] = [width / columns, height / rows];
+    return [x + left * across, y + top * down, partColumns * across, partRows * down, partColumns, partRows];
+  }
+
+  return { inGrey, inColour, partOf };
 })();

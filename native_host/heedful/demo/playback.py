@@ -8,6 +8,7 @@ from cv2.typing import MatLike
 
 from heedful.errors import HeedfulError
 from heedful.messaging import messages
+from heedful.messaging.batches import parts_of
 from heedful.messaging.client import HostClient
 from heedful.vision.views import View, cut, cut_in_colour
 
@@ -32,12 +33,14 @@ async def play(
 
     async def answer(look: messages.Look) -> messages.Pixels:
         nonlocal frame, played
-        faces, asked_at = [], time.monotonic()
+        faces, parts, asked_at = [], parts_of(look), time.monotonic()
         for index in range(look.frames):
             await asyncio.sleep(asked_at + index * look.frame_ms / 1000 - time.monotonic())
             for _ in range(int((time.monotonic() - started) * FPS) - played):
                 frame, played = next(frames), played + 1
-            faces += [cut(frame, View(*look.face)).tobytes()] if look.face else []
+            if look.face:
+                left, top, columns, rows = parts[index]
+                faces.append(cut(frame, View(*look.face))[top : top + rows, left : left + columns].tobytes())
         scene = cut(frame, View(*look.scene)).tobytes() if look.scene else None
         colour = cut_in_colour(frame, View(*look.face)).tobytes() if look.face and look.portrait else None
         return messages.Pixels(look.id, frame.shape[1], frame.shape[0], faces, scene, colour)

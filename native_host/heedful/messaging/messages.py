@@ -17,6 +17,7 @@ PROTOCOL_VERSION = 3
 
 Side = Annotated[int, Meta(ge=0, le=16384)]
 Rectangle = tuple[int, int, int, int, int, int]  # a `View`
+Part = tuple[int, int, int, int]  # of a view's pixels: left, top, columns and rows
 Activity = Literal[
     "no_course", "paused", "no_camera", "no_lecture", "other_meeting", "on_break", "broken", "watching", "enrolling"
 ]
@@ -124,6 +125,7 @@ class Look(Message):
     face: Rectangle | None
     scene: Rectangle | None
     portrait: bool = False  # the last frame's face in colour too
+    parts: dict[int, Part] = {}  # by a frame's number: all that is wanted of its face
 
 
 class Invitation(Message):

@@ -12,12 +12,13 @@ from cv2.typing import MatLike
 
 from heedful.identity.sampling import Examiner, Sampler
 from heedful.judge import Judge
-from heedful.measurements import Observation, Reading
+from heedful.measurements import Face, Observation, Reading
 from heedful.vision.camera_health import light_hint
 from heedful.vision.frames import DeliveredViews
 from heedful.vision.tracker import Tracker
 from heedful.vision.views import View
 
+from . import batches
 from .messages import Look, Pixels, Reply
 from .self_view import sight
 from .wire import WireError
@@ -27,10 +28,6 @@ BATCH_SECONDS = 0.6  # of frames in one message; messages cost the browser more 
 STEADY_SHIFT = 0.1  # a view that moves by more than this share of its side is renewed more often
 ANSWER_SECONDS = 1.0  # on top of the time that the frames take
 NO_PICTURE = Pixels(-1, 0, 0)
-
-
-def _picture(view: View, content: bytes) -> MatLike:
-    return np.frombuffer(content, np.uint8).reshape(view.rows, view.columns)
 
 
 class Watch:
@@ -48,6 +45,7 @@ class Watch:
         self._batch = 1
         self._scene: MatLike | None = None
         self._face: MatLike | None = None
+        self._followed: Face | None = None
         self._asked: tuple[Look, asyncio.Future[Pixels]] | None = None
 
     @cached_property
@@ -62,7 +60,7 @@ class Watch:
             return  # too late
         look, answer = self._asked
         expected = (
-            [look.face[4] * look.face[5]] * look.frames if look.face else [],
+            [columns * rows for _, _, columns, rows in batches.parts_of(look)],
             look.scene and look.scene[4] * look.scene[5],
             3 * look.face[4] * look.face[5] if look.face and look.portrait else None,
         )
@@ -84,29 +82,32 @@ class Watch:
             pace = FOR_EYES if self.judge.signals.fatigue or self.examiner or self.mirror else FOR_HEAD
             frames = self._batch_size(before, face, round(BATCH_SECONDS / pace))
             if face or scene or not all(self.size):
-                portrait = bool(face and self.examiner and self.examiner.wants_print(start))
-                pixels = await self._ask(
-                    Look(next(self._request_ids), page, frames, 1000 * pace, face, scene, portrait)
-                )
+                look = Look(next(self._request_ids), page, frames, 1000 * pace, face, scene)
+                if face and self.examiner:
+                    look.portrait = self.examiner.wants_print(start)
+                elif face and self._followed and pace == FOR_EYES:
+                    look.parts = batches.eye_parts(face, self._followed, frames)
+                pixels = await self._ask(look)
                 placed_for, self.size = self.size, (pixels.width, pixels.height)
                 if not all(self.size):
                     yield start, self._judged(start, Observation(blind=True), None)
                 elif self.size == placed_for:
-                    for index in range(frames):
+                    for index, frame in enumerate(self._frames(look, pixels)):
                         self._last_at = start + index * pace
-                        yield self._last_at, self._read(self._frame(pixels, index, index == frames - 1, face, scene))
+                        yield self._last_at, self._read(frame)
             due = max(due + frames * pace, time.monotonic() - pace)
             await asyncio.sleep(due - time.monotonic())
 
-    def _frame(self, pixels: Pixels, index: int, last: bool, face: View | None, scene: View | None) -> DeliveredViews:
-        views, colour = {}, None
-        if face:
-            views[face] = _picture(face, pixels.faces[index])
-            if last and pixels.portrait:
-                colour = np.frombuffer(pixels.portrait, np.uint8).reshape(face.rows, face.columns, 3)
-        if last and scene and pixels.scene:
-            views[scene] = self._scene = _picture(scene, pixels.scene)
-        return DeliveredViews(self.size, face, views, colour)
+    def _frames(self, look: Look, pixels: Pixels) -> list[DeliveredViews]:
+        face, scene = (View(*each) if each else None for each in (look.face, look.scene))
+        views = [{face: each} for each in batches.face_pictures(look, pixels.faces)] if face else [{}]
+        frames = [DeliveredViews(self.size, face, each) for each in views]
+        if scene and pixels.scene:
+            views[-1][scene] = self._scene = np.frombuffer(pixels.scene, np.uint8).reshape(scene.rows, scene.columns)
+        if face and pixels.portrait:
+            colour = np.frombuffer(pixels.portrait, np.uint8).reshape(face.rows, face.columns, 3)
+            frames[-1] = frames[-1]._replace(colour=colour)
+        return frames
 
     def _batch_size(self, before: View | None, face: View | None, largest: int) -> int:
         """A still student's view stays good for many frames. A moving one's does not."""
@@ -139,6 +140,7 @@ class Watch:
         seen = self._tracker.observe(self._last_at, frame, thorough=bool(self.examiner or self.mirror))
         reading = self._judged(self._last_at, seen, frame)
         self._face = frame.pixels[frame.face] if frame.face and reading.face else None
+        self._followed = seen.face
         self.frames_read += 1
         self.blinks += sum(event.kind == "blink" for event in reading.events)
         if self.mirror and self._scene is not None:
