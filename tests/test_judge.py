@@ -119,6 +119,10 @@ def test_a_head_turned_from_the_start_is_distracted():
     assert states(Story().then(300, face(yaw=60))) == {"distracted"}
 
 
+def test_a_camera_far_to_the_side_is_learnt_though_the_head_wavers():
+    assert states(Story().then(0.3, face(yaw=42), 0.7, face(yaw=47), times=60)) == {"attentive"}
+
+
 @pytest.mark.parametrize("seconds", [0.1, 0.5, 1])
 def test_a_head_first_seen_on_its_way_round_is_distracted(seconds):
     story = Story()

@@ -25,16 +25,21 @@ class Monitor:
     ('attentive', 98.7)
 
     `preset="paper"` applies the published rules, and `pose="db_net"` or `"pnp"` a published way to the
-    head's pose. `models` is a folder of other ONNX files.
+    head's pose. `models` is a folder of other ONNX files. `every_frame` measures each frame afresh, for smooth curves.
     """
 
     def __init__(
-        self, preset: str = "default", *, pose: str = "network", models: str | os.PathLike[str] | None = None
+        self,
+        preset: str = "default",
+        *,
+        pose: str = "network",
+        models: str | os.PathLike[str] | None = None,
+        every_frame: bool = False,
     ) -> None:
         if preset not in PRESETS:
             raise ValueError(f"preset must be one of {', '.join(PRESETS)}, not {preset!r}")
         folder = Path(models) if models else None
-        self._tracker, self._pose = Tracker(folder), pose_method(pose, folder)
+        self._tracker, self._pose = Tracker(folder, every_frame), pose_method(pose, folder)
         self._judge = Judge(PRESETS[preset])
         self._seconds = -math.inf
 

@@ -111,8 +111,9 @@ def run(
     pose: str,
     models: Path | None,
 ) -> None:
-    video, monitor = Video(video_path), Monitor(preset, pose=pose, models=models)
-    check_outputs(video_path, [path for path in (table, page, overlay) if path])
+    outputs = [path for path in (table, page, overlay) if path]
+    video, monitor = Video(video_path), Monitor(preset, pose=pose, models=models, every_frame=bool(outputs))
+    check_outputs(video_path, outputs)
     timeline, report = Timeline(PRESETS[preset]), Report()
     takers: list[Callable[[float, Reading], None]] = [timeline.add, report.add] if page else [timeline.add]
 

@@ -55,10 +55,10 @@ class Baseline:
         settings = self._settings
         if now < self._due or face.eyes_closed or face.pose_error > 2 * settings.usual_pose_error:
             return
-        looked, turned = self._samples * settings.baseline_step, abs(face.yaw) > settings.learnt_yaw
-        if turned and 0 < looked < settings.first_look:
-            self.forget()  # that was a head on its way round, and nothing would correct it
-        if turned or face.pitch < settings.centre_pitch[0] - settings.nod_degrees / 2:
+        looked = self._samples * settings.baseline_step
+        if abs(face.yaw) > settings.swung_yaw and 0 < looked < settings.first_look:
+            self.forget()  # nothing would correct it while the head stays turned
+        if abs(face.yaw) > settings.learnt_yaw or face.pitch < settings.centre_pitch[0] - settings.nod_degrees / 2:
             return
         if not (facing_screen or looked < settings.first_look):
             return

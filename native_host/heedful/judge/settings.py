@@ -34,6 +34,7 @@ class Settings:
     settling_weight: int = 4
     forget_after_absence: float = 30
     learnt_yaw: float = 45  # a head turned further teaches nothing
+    swung_yaw: float = 50  # one that gets here within the first look was only passing
     centre_yaw: tuple[float, float] = (-30, 30)  # so that a turned head cannot become normal
     centre_pitch: tuple[float, float] = (-20, 25)  # a laptop's camera looks up at the face
     centre_roll: tuple[float, float] = (-15, 15)

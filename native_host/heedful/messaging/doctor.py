@@ -38,7 +38,7 @@ def check_models() -> str:
 
     Monitor().update(np.zeros((48, 64, 3), np.uint8), 0)
     IdentityNetwork()
-    return "all three networks load"
+    return "the networks load"
 
 
 def check_registration(browser: registration.Browser) -> str:

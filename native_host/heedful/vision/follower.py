@@ -21,8 +21,8 @@ RESTLESS = 3  # after this many whole readings with no glance of use, only one i
 
 
 class Follower:
-    def __init__(self, network: FaceNetwork) -> None:
-        self._network, self._stillness = network, camera_health.Stillness()
+    def __init__(self, network: FaceNetwork, every_frame: bool) -> None:
+        self._network, self._every_frame, self._stillness = network, every_frame, camera_health.Stillness()
         self._face: Face | None = None
         self._glance: Glance | None = None
         self._read_at, self._in_a_row = -math.inf, 0
@@ -65,7 +65,7 @@ class Follower:
             return None
         face, unchanged = self._network.read(view, *seen), self._stillness.seconds(seconds, seen[0])
         self.frozen = unchanged >= FROZEN_SECONDS
-        if not unchanged:  # or else every frame is read, since only an unbroken run of repeats is a frozen camera
+        if not (unchanged or self._every_frame):  # a repeat is not kept: only an unbroken run is a frozen camera
             self._face = face
             doubtful = face.closure is not None and SURE_EYES < face.closure < 1 - SURE_EYES
             if not doubtful and (self._in_a_row < RESTLESS or self._in_a_row % RESTLESS == 0):

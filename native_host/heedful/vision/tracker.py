@@ -47,9 +47,9 @@ class Settled(NamedTuple):
 
 
 class Tracker:
-    def __init__(self, models: Path | None = None) -> None:
+    def __init__(self, models: Path | None = None, every_frame: bool = False) -> None:
         self._scene_network, self._face_network = SceneNetwork(models), FaceNetwork(models)
-        self._follower, self._room_stillness = Follower(self._face_network), camera_health.Stillness()
+        self._follower, self._room_stillness = Follower(self._face_network, every_frame), camera_health.Stillness()
         self._start((0, 0))
 
     def _start(self, size: tuple[int, int]) -> None:
