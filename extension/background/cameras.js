@@ -29,7 +29,7 @@ export class Cameras {
     const ticks = performance.now() < page.slowUntil;
     const tick = (/** @type {number} */ index) => this.#pages.get(look.page)?.port.postMessage(index);
     const later = Array.from({ length: look.frames - 1 }, (_, index) => index + 1);
-    // Firefox slows every clock of a hidden page, so a page that falls behind is told when to take each frame.
+    // Firefox slows every clock of a hidden, silent page, so a page that falls behind is told when to take each frame.
     const overdue = () => {
       page.slowUntil = performance.now() + TICK_FOR_MS;
       later.forEach(tick);

@@ -4,6 +4,7 @@
   const CHECK_MS = 500; // stop() and `enabled` fire no event
   const IDLE_MS = 3000;
   const MAX_TRACKS = 32;
+  const FIREFOX = chrome.runtime.getURL("").startsWith("moz-extension:");
 
   /** @type {MediaStreamTrack[]} The page's own tracks, newest last. A clone would hold the camera open. */
   let tracks = [];
@@ -75,15 +76,23 @@
     askedAt = performance.now();
     const mine = { look: message, faces: [], taken: 0 };
     batch = mine;
-    // Timers slow to one a second in a hidden tab. In Chromium this kind of wait does not, and it needs no message.
-    // WebAssembly gives shared memory to pages that have no SharedArrayBuffer.
-    neverSet ??= new Int32Array(new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true }).buffer);
     for (let index = 0; batch === mine && index < message.frames; index++) {
       takeFrame(index);
       if (message.ticks) return;
-      await Atomics.waitAsync(neverSet, 0, 0, Math.max(0, askedAt + (index + 1) * message.frame_ms - performance.now()))
-        .value;
+      await sleep(Math.max(0, askedAt + (index + 1) * message.frame_ms - performance.now()));
     }
+  }
+
+  /**
+   * Timers slow to one a second in a hidden tab, and in Chromium `waitAsync` does not. In Firefox's content scripts it
+   * never ends, but there a tab that plays sound keeps its timers.
+   * @param {number} milliseconds
+   */
+  function sleep(milliseconds) {
+    if (FIREFOX) return new Promise((resolve) => setTimeout(resolve, milliseconds));
+    // WebAssembly gives shared memory to pages that have no SharedArrayBuffer.
+    neverSet ??= new Int32Array(new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true }).buffer);
+    return Atomics.waitAsync(neverSet, 0, 0, milliseconds).value;
   }
 
   /** @param {number} index */
