@@ -15,9 +15,7 @@ EYE_MARGIN = 6  # of the view's pixels, for where the eyes may go during the bat
 
 def eye_parts(view: View, face: Face, frames: int) -> dict[int, Part]:
     """By the frame's number. The last is always whole."""
-    x, y, _, _, columns, rows = eye_band(face, view)
-    scale = view.columns / view.width
-    left, top = round((x - view.x) * scale), round((y - view.y) * scale)
+    left, top, columns, rows = view.place_of(eye_band(face, view))
     left, right = max(left - EYE_MARGIN, 0), min(left + columns + EYE_MARGIN, view.columns)
     top, bottom = max(top - EYE_MARGIN, 0), min(top + rows + EYE_MARGIN, view.rows)
     if frames < WHOLE_ONE_IN or left >= right or top >= bottom:

@@ -59,9 +59,7 @@ class DeliveredViews(NamedTuple):
 
     def patch(self, view: View) -> MatLike:
         assert self.face
-        scale = self.face.columns / self.face.width
-        x, y = round((view.x - self.face.x) * scale), round((view.y - self.face.y) * scale)
-        return cut(self.pixels[self.face], View(x, y, view.columns, view.rows, view.columns, view.rows))
+        return cut(self.pixels[self.face], View(*self.face.place_of(view), view.columns, view.rows))
 
     def portrait(self, box: Box) -> tuple[View, MatLike] | None:
         if self.face and self.colour is not None and self.face.shift_to(View.of_face(box)) < PORTRAIT_SLACK:

@@ -33,6 +33,11 @@ class View(NamedTuple):
         scale = SCENE_VIEW_PIXELS / max(width, height)
         return cls(0, 0, width, height, max(1, round(width * scale)), max(1, round(height * scale)))
 
+    def place_of(self, inner: "View") -> tuple[int, int, int, int]:
+        """Left, top, columns and rows, in this view's pixels, of another at the same scale."""
+        scale = self.columns / self.width
+        return round((inner.x - self.x) * scale), round((inner.y - self.y) * scale), inner.columns, inner.rows
+
     def shift_to(self, other: "View") -> float:
         """As a share of this view's side."""
         return max(abs(other.x - self.x), abs(other.y - self.y), abs(other.width - self.width)) / self.width
