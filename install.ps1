@@ -9,7 +9,13 @@ if (-not (Get-Command $uv -ErrorAction SilentlyContinue)) {
     Write-Output "Installing uv, from astral.sh..."
     Invoke-RestMethod https://astral.sh/uv/install.ps1 | Invoke-Expression
 }
-& $uv tool install --force --reinstall-package heedful --python ">=3.11" $Source
+if (Test-Path -LiteralPath $Source) { $Source = Convert-Path -LiteralPath $Source }
+# ONNX Runtime has no wheel for the newest Python, and the Microsoft Store's writes to a registry that no browser reads.
+$python = if ($env:UV_PYTHON) { @() } else { @("--managed-python", "--python", "3.13") }
+# From their folder, since uv splits these two paths at spaces.
+Push-Location -LiteralPath (Join-Path $PSScriptRoot "requirements")
+& $uv tool install --force --reinstall-package heedful @python --constraints host.txt --overrides left-out.txt $Source
+Pop-Location
 if ($LASTEXITCODE) { exit $LASTEXITCODE }
 & $uv tool update-shell
 $heedful = Join-Path (& $uv tool dir --bin) "heedful.exe"

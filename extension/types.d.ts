@@ -5,6 +5,8 @@ type Activity =
   | "no_course"
   | "paused"
   | "no_camera"
+  | "connecting"
+  | "not_counted"
   | "no_lecture"
   | "other_meeting"
   | "on_break"
@@ -15,7 +17,7 @@ type Sharing = "class_totals" | "by_student";
 type Signal = "attention" | "fatigue";
 type View = [x: number, y: number, width: number, height: number, columns: number, rows: number];
 type Part = [left: number, top: number, columns: number, rows: number];
-type Fault = { type: "error"; code: string; message: string };
+type Fault = { type: "error"; code: string; message: string; ref: string | null };
 type Look = {
   type: "look";
   id: number;
@@ -34,6 +36,7 @@ type Guidance = {
 };
 type Invitation = {
   type: "invitation";
+  ref: string | null;
   link: string;
   site: string;
   name: string;
@@ -43,7 +46,14 @@ type Invitation = {
   student: string | null;
 };
 type Sitting = [id: string, course: string | null, started: number, seconds: number];
-type Letter = { id: number; made_at: number; url: string; body: string; signature: string; outcome: string | null };
+type SentRequest = {
+  id: number;
+  made_at: number;
+  url: string;
+  body: string;
+  signature: string;
+  outcome: string | null;
+};
 
 interface Course {
   id: string;
@@ -68,15 +78,22 @@ interface Status {
   score: number | null;
   fatigue_alert: boolean;
   identity: "verified" | "not_verified" | "unknown" | null;
+  offline_until: number | null;
   courses: Course[];
+  former_courses: { name: string; page: string }[];
   waiting: number;
+  records: string;
   second_screens: number;
   nudges: boolean;
   break_minutes: number;
   problem: Fault | null;
+  /** Added by the background script. */
+  obstacle?: Obstacle;
 }
 
-interface Sight {
+type Obstacle = { kind: "not_allowed" | "reload"; site: string };
+
+interface SelfView {
   type: "sight";
   scene: string;
   scene_columns: number;
@@ -87,26 +104,33 @@ interface Sight {
 
 interface Timeline {
   type: "timeline";
+  ref: string | null;
   sitting: string;
-  moments: [sequence: number, state: State, score: number | null, lost: boolean][];
+  moments: [sequence: number, state: State | "on_break", score: number | null, lost: boolean][];
   missed: [start: number, end: number, reasons: string[]][];
 }
 
+/** To a request from one of the pages, with its `ref`. */
+type Answer = { ref: string | null } & (
+  | Invitation
+  | Timeline
+  | { type: "done" | "echo" }
+  | { type: "consents"; given: [course: string, at: number, words: string][] }
+  | { type: "history"; sittings: Sitting[] }
+  | { type: "sent"; letters: SentRequest[] }
+);
+
 type HostMessage =
+  | Answer
+  | Fault
   | Look
   | Status
-  | Invitation
   | Guidance
-  | { type: "consents"; given: [course: string, at: number, words: string][] }
-  | Sight
-  | Timeline
-  | Fault
-  | { type: "nudge"; advice: "distracted" | "drowsy" | "break" | "teacher" }
-  | { type: "history"; sittings: Sitting[] }
-  | { type: "sent"; letters: Letter[] };
+  | SelfView
+  | { type: "nudge"; advice: "distracted" | "drowsy" | "break" | "teacher" };
 
 /** Made by the background script when there is no host to speak for itself. */
-type Unavailable = { type: "unavailable"; cause: "missing" | "stopped" | "mismatched"; reason: string };
+type Unavailable = { type: "unavailable"; cause: "missing" | "stopped" | "mismatched" };
 
 interface Uint8Array {
   toBase64(): string;

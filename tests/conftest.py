@@ -1,16 +1,26 @@
+import os
 import shutil
 import subprocess
 
 import pytest
 from hypothesis import settings
 
-from heedful.demo.classroom import open_classroom
-from heedful.demo.show import BROWSERS
+from heedful_demo.classroom import open_classroom
+from heedful_demo.show import BROWSERS
+from heedful_site.server import serving
 
 from .helpers import require
+from .hosts import Relay
 
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")  # the tests' own processes fill the cores
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser_kind" in item.fixturenames or "postgresql" in item.name:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)
@@ -29,6 +39,15 @@ def own_home(tmp_path, monkeypatch):
 async def room():
     async with open_classroom() as classroom:
         yield classroom
+
+
+@pytest.fixture
+async def relayed(room):
+    """The student has joined through a relay, which records each request and can fail."""
+    relay = Relay(room.site)
+    async with serving(relay.app) as relay.address:
+        await room._replace(site=relay.address).enrol("Student")
+        yield relay
 
 
 @pytest.fixture(params=BROWSERS)

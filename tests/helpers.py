@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from heedful import Monitor, find_faces
-from heedful.demo import footage
 from heedful.geometry import LEFT_EYE, NOSE_TIP, RIGHT_EYE
+from heedful_demo import footage
 
 
 def heedful(*arguments, **options):

@@ -7,11 +7,11 @@ import os
 from pathlib import Path
 
 from heedful import HeedfulError
-from heedful.demo import footage
-from heedful.demo.firefox import Firefox
+from heedful_demo import footage
+from heedful_demo.firefox import Firefox
 from heedful_site.storage import lectures
 from heedful_site.storage.database import sql
-from tools.calls import ASK_FOR_COUNTERS
+from tools.calls import count_readings, counts
 
 from .helpers import eventually
 
@@ -49,6 +49,9 @@ class Page:
 
     async def fill(self, selector, value):
         await self.run(f"document.querySelector({json.dumps(selector)}).value = {json.dumps(value)}")
+
+    async def tick(self, name):
+        await self.run(f"document.querySelector('input[name={name}]').click()")
 
     async def go(self, url):
         await self.run(f"void setTimeout(() => location.assign({json.dumps(url)})), window.left = true")
@@ -129,7 +132,9 @@ class Page:
 
     async def click(self, label):
         await self.shows(label)
-        button = f"[...document.querySelectorAll('button')].find((each) => each.innerText === {json.dumps(label)})"
+        shown = "[...document.querySelectorAll('button')].filter((each) => each.checkVisibility())"
+        button = f"{shown}.find((each) => each.innerText === {json.dumps(label)})"
+        await eventually(lambda: self.run(f"Boolean({button})"))
         await self.run(f"void setTimeout(() => {button}.click())")
 
 
@@ -137,6 +142,7 @@ class Page:
 async def student_browser(kind, room, frames=None, headless=True):
     browser = kind(room.folder, headless=headless, scripted=True)
     browser.use_footage(frames or footage.animate(4))
+    count_readings(browser)
     async with browser.running():
         yield browser
 
@@ -151,24 +157,20 @@ async def lecture_at(room, address):
     return await room.database.run(lectures.start_lecture, room.course, address)
 
 
-async def frames_read(popup):
-    return (await popup.run(ASK_FOR_COUNTERS))["frames"]
+def frames_read(popup):
+    return counts(popup.browser).frames
 
 
 async def assert_watched(popup):
     """Fresh frames, and long enough that a frozen picture would have been found out."""
     await popup.shows("Attentive")
-    enough = await frames_read(popup) + 40
-
-    async def read_enough():
-        return await frames_read(popup) > enough
-
-    await eventually(read_enough)
+    enough = frames_read(popup) + 40
+    await eventually(lambda: frames_read(popup) > enough)
     assert await popup.run("document.getElementById('title').innerText") == "Attentive"
 
 
 async def assert_not_watched(popup, notice):
     await popup.shows(notice)
-    before = await frames_read(popup)
+    before = frames_read(popup)
     await asyncio.sleep(1.5)
-    assert await frames_read(popup) == before
+    assert frames_read(popup) == before

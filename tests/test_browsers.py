@@ -6,10 +6,11 @@ import re
 import pytest
 
 from heedful.assets import asset_folder
-from heedful.demo import footage
-from heedful.demo.chromium import Chromium
-from heedful.demo.firefox import Firefox
-from heedful.messaging import registration, wire
+from heedful_demo import footage
+from heedful_demo.chromium import Chromium
+from heedful_demo.firefox import Firefox
+from heedful_host.install import registration
+from heedful_host.protocol import wire
 from heedful_site.storage import accounts, lectures
 from heedful_site.storage.summaries import stored_summaries
 
@@ -18,7 +19,7 @@ from .pages import AXE, Page, own_page, student_browser
 
 
 async def test_from_a_new_course_to_a_face_and_its_absence(browser_kind, room):
-    async with student_browser(browser_kind, room, footage.animate(40, away=(20, 40))) as browser:
+    async with student_browser(browser_kind, room, footage.animate(30, away=(18, 30))) as browser:
         token = await room.database.run(accounts.invite, "new@example.org")
         teacher = await Page.open(browser, f"{room.site}/welcome/{token}", (0, 0, 700, 800))
         await teacher.fill("[name=password]", "a long password")
@@ -36,6 +37,11 @@ async def test_from_a_new_course_to_a_face_and_its_absence(browser_kind, room):
         await popup.click("Next")
         await popup.shows("Your teacher sees your own score")
         await popup.fill("#name", "Student One")
+        assert await popup.run("[...document.querySelectorAll('#join :checked')].map((box) => box.name)") == [
+            "presence"
+        ]
+        await popup.tick("attention")
+        await popup.keep_screenshot("popup-consent")
         await popup.click("Agree and join")
         await popup.shows("Your camera is not on")
 
@@ -57,6 +63,9 @@ async def test_from_a_new_course_to_a_face_and_its_absence(browser_kind, room):
         await popup.click("Leave")
         await popup.click("Really leave?")
         await popup.shows("No course yet")
+        await popup.shows("You left Logic.")
+        await teacher.go(await popup.run("document.querySelector('#former-courses a').href"))
+        await teacher.shows("Student One")
 
 
 async def test_own_camera_self_view_timeline_and_records(browser_kind, room, monkeypatch):
@@ -76,16 +85,14 @@ async def test_own_camera_self_view_timeline_and_records(browser_kind, room, mon
         await home.shows("Noted")
         await home.click("Turn Heedful’s camera off")
         await home.shows("Your camera is not on")
-        await home.click("Refresh")
         await home.shows("· I’m lost")
-        assert await home.run("document.querySelectorAll('#letters li').length") == 1  # joining, and no summary
+        assert await home.run("document.querySelectorAll('#requests li').length") == 1  # joining, and no summary
 
         lecture = await room.start_lecture()
         await home.click("Count me in Demo course")
         await eventually(lambda: room.database.run(stored_summaries, lecture.id))
         await room.database.run(lectures.end_lecture, lecture)
-        await home.shows("The camera is off again")
-        await home.click("Refresh")
+        await home.shows("The camera is off again. No lecture of yours is live.")
         await home.shows(f'{{"lecture":"{lecture.id}","sequence":')
 
         await home.run("void (URL.createObjectURL = (file) => String((window.exported = file)))")

@@ -16,9 +16,11 @@ from PIL import Image
 
 from heedful.analysis.media import Video, write_video
 from heedful.analysis.parallel import mapped, read_ahead
-from heedful.demo import footage
-from heedful.demo.classroom import open_classroom
-from heedful.reporting.site_client import SiteClient
+from heedful.student.site_api import SiteApi
+from heedful_demo import footage
+from heedful_demo.classroom import open_classroom
+from heedful_host.network import Network
+from heedful_host.system import SIGNER
 
 from .helpers import empty_room, eyes_shut, heedful, live, require, seated
 
@@ -175,6 +177,7 @@ def test_install_doctor_uninstall(own_home):
     assert not list(own_home.rglob("org.heedful.host.json"))
 
 
+@pytest.mark.slow
 def test_demo_with_no_browser_says_how_to_get_one():
     result = heedful("demo", "--headless", "--seconds", 8, env=os.environ | {"PATH": str(Path(sys.executable).parent)})
     assert result.returncode == 0, result.stderr
@@ -183,12 +186,13 @@ def test_demo_with_no_browser_says_how_to_get_one():
 
 
 async def test_the_demos_host_hears_of_its_lecture_at_the_first_asking():
-    async with open_classroom() as room, contextlib.aclosing(SiteClient()) as client:
+    async with open_classroom() as room, contextlib.aclosing(Network()) as network:
         await room.enrol("Student")
         lecture = await room.start_lecture()
-        assert (await client.status(room.site, room.course.code)).lecture.id == lecture.id
+        assert (await SiteApi(network, SIGNER).preview(room.site, room.course.code)).status.lecture.id == lecture.id
 
 
+@pytest.mark.slow
 def test_demo_with_a_simulated_class():
     no_browser = os.environ | {"PATH": str(Path(sys.executable).parent)}
     result = heedful("demo", "--class", 30, "--seconds", 12, env=no_browser)

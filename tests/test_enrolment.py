@@ -14,20 +14,26 @@ import time
 import cv2
 import pytest
 
-from heedful.demo import footage, playback
-from heedful.demo.firefox import Firefox
-from heedful.identity import keys, sealing
-from heedful.identity.photographs import central_print
-from heedful.messaging import messages
-from heedful.reporting.store import Enrolment, Store
+from heedful.identity.photographs import central_embedding
+from heedful.student import outbox
+from heedful.student.courses import StoredTemplate
+from heedful_contract import Enrolling, StateSeconds, Summary
+from heedful_demo import footage, playback
+from heedful_demo.firefox import Firefox
+from heedful_host.protocol import messages
+from heedful_host.store import keys, sealing
+from heedful_host.store.database import Store
+from heedful_host.system import SIGNER
 from heedful_site.server import serving
 from heedful_site.storage import attendance, enrolments
 from heedful_site.storage.database import sql, update
 
+from . import hosts
 from .helpers import blinking, enrolling, eventually, require, seated
+from .hosts import Relay, attending, done, host_in, reply_of
 from .pages import Page, own_page, student_browser
-from .test_host import Relay, attending, host_in, reply_of
 
+pytestmark = pytest.mark.slow
 DAY = 24 * 3600
 LOCAL_CAMERA = """void (navigator.mediaDevices.getUserMedia = async () => {
   const frames = await Promise.all(%s.map((text) => createImageBitmap(new Blob([Uint8Array.fromBase64(text)]))));
@@ -48,8 +54,7 @@ async def ask_for_identity(room, signals="attention fatigue identity", **changes
 
 
 def stored(room):
-    with contextlib.closing(Store(room.folder)) as store:
-        return store.courses()[0], next(iter(store.enrolments().values()), None)
+    return hosts.the_course(room), next(iter(hosts.stored(room).templates.values()), None)
 
 
 async def already_enrolled(room, used_at=None):
@@ -57,9 +62,9 @@ async def already_enrolled(room, used_at=None):
     await room.enrol("Student")
     (course, _), key, now = stored(room), sealing.new_key(), time.time()
     keys.keep(room.folder, "name", key)
-    sealed = sealing.seal(central_print(seated(), ""), key, course.student)
-    with contextlib.closing(Store(room.folder)) as store:
-        store.set_enrolment(course, Enrolment("name", course.student, "Words", now, used_at or now, sealed))
+    sealed = sealing.seal(central_embedding(seated(), ""), key, course.device)
+    template = StoredTemplate("name", course.device, "Words", now, used_at or now, sealed)
+    hosts.stored(room, Store.set_template, course.device, template, outbox.signed(course, Enrolling("name"), SIGNER))
     return course, sealed
 
 
@@ -76,7 +81,7 @@ async def test_enrolling_sends_a_name_and_then_verdicts(room):
         async with host_in(room) as host:
             host.send(messages.Cameras([own := messages.Page(1, "", own="enrol")]))
             await reply_of(host, messages.Status, activity="no_lecture")  # not without consent
-            host.send(messages.Enrol(course.student, "The words shown"))
+            host.send(messages.Enrol(course.device, "The words shown"))
             playing = asyncio.create_task(playback.play(host, own, lambda: frames, lambda _: None))
             (enrolment,) = await eventually(lambda: on_site(room))
             playing.cancel()
@@ -95,7 +100,7 @@ async def test_enrolling_sends_a_name_and_then_verdicts(room):
     assert bodies == [{"enrolment": kept.id}] and max(len(request[3]) for request in relay.requests) < 300
     key_file = room.folder / f"{kept.id}.key"
     assert key_file.stat().st_mode & 0o777 == 0o600 and kept.consent == "The words shown"
-    template = sealing.unseal(kept.sealed, key_file.read_bytes(), course.student)
+    template = sealing.unseal(kept.sealed, key_file.read_bytes(), course.device)
     assert template.embedding.tobytes()[:16] not in (room.folder / "student.sqlite3").read_bytes()
 
 
@@ -106,13 +111,40 @@ async def test_a_template_and_its_key_are_erased(room, how):
         await ask_for_identity(room, last_day="2020-01-01")
     if how == "course deleted":
         await room.database.run(sql, "DELETE FROM courses")
-    requests = {"one click": messages.Unenrol(course.student), "leaving": messages.Leave(course.student)}
+    requests = {"one click": messages.Unenrol(course.device), "leaving": messages.Leave(course.device)}
     async with host_in(room) as host:
+        if how in ("one click", "leaving", "erasing everything"):
+            await eventually(lambda: on_site(room))
         host.send((requests | {"erasing everything": messages.Command("erase")}).get(how, messages.Echo()))
         await eventually(lambda: not list(room.folder.glob("*.key")))
     assert sealed[:32] not in (room.folder / "student.sqlite3").read_bytes()
-    if how not in ("leaving", "erasing everything"):
-        assert not await on_site(room)
+    assert not await on_site(room)
+
+
+@pytest.mark.parametrize("how", ["one click", "leaving", "erasing everything"])
+async def test_a_not_verified_reaches_the_site_before_word_that_the_template_is_gone(room, how):
+    """The site is down, and the verdict is in a window that is still open."""
+    relay, lecture = Relay(room.site), await room.start_lecture()
+    async with serving(relay.app) as address:
+        course, _ = await already_enrolled(room._replace(site=address))
+        async with host_in(room) as host:
+            await reply_of(host, messages.Status, waiting=0)
+            relay.fault = "down"
+            summary = Summary(
+                lecture.id, 0, lecture.started, 90, StateSeconds(attentive=5), False, "not_verified", False
+            )
+            with contextlib.closing(Store(room.folder)) as store:
+                store.post(course.device, summary, outbox.signed(course, summary, SIGNER), draft=True)
+            requests = {"one click": messages.Unenrol(course.device), "leaving": messages.Leave(course.device)}
+            assert await done(host, requests.get(how, messages.Command("erase"))) == messages.Done(ref="the ref")
+        relay.fault = None
+        relay.requests.clear()
+        async with host_in(room) as host:
+            await eventually(lambda: len(relay.requests) == 2 and not hosts.stored(room).waiting)
+    assert [json.loads(body).get("identity") for *_, body in relay.requests] == ["not_verified", None]
+    assert not await on_site(room)
+    if how == "erasing everything":
+        assert course.device.encode() not in (room.folder / "student.sqlite3").read_bytes()
 
 
 @pytest.mark.parametrize("fault", ["key_lost", "template_damaged"])
@@ -139,7 +171,7 @@ async def test_nothing_is_checked_or_enrolled_unless_the_course_asks(room):
             await eventually(lambda: len(statuses) > 3)
             await asyncio.sleep(4)
             assert {each.identity for each in statuses} == {None}
-        host.send(messages.Enrol(course.student, "Words"))
+        host.send(messages.Enrol(course.device, "Words"))
         await reply_of(host, messages.Error, code="not_asked")
 
 
@@ -149,7 +181,7 @@ def test_the_key_goes_in_the_keyring_where_there_is_one(tmp_path):
         import subprocess, sys
         from pathlib import Path
         from heedful import HeedfulError
-        from heedful.identity import keys
+        from heedful_host.store import keys
         unlock = ["gnome-keyring-daemon", "--unlock", "--components=secrets"]
         subprocess.run(unlock, input=b"a password", stdout=subprocess.DEVNULL, check=True)
         folder = Path(sys.argv[1])

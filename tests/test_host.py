@@ -3,97 +3,27 @@
 import asyncio
 import contextlib
 import json
+import re
 import sqlite3
 import time
 
-import aiohttp
 import msgspec
 import pytest
-from aiohttp import web
 
-from heedful.contract import Summary
-from heedful.demo import footage, playback
-from heedful.messaging import messages, wire
-from heedful.messaging.client import running_host
-from heedful.messaging.registration import host_program
-from heedful.reporting.store import Store
+from heedful_contract import Summary
+from heedful_host.install.registration import host_program
+from heedful_host.protocol import messages, wire
+from heedful_host.protocol.client import running_host
+from heedful_host.store.database import Store
 from heedful_site.server import serving
 from heedful_site.storage import attendance, lectures, personal_data, settings, students
 from heedful_site.storage.database import sql
 from heedful_site.storage.summaries import stored_summaries
 
 from .helpers import eventually
+from .hosts import Relay, assert_looks_at_nothing, attending, change_store, host_in, reply_of
 
-
-def host_in(room):
-    return running_host(host_program(), room.folder)
-
-
-async def reply_of(host, kind, **fields):
-    async with asyncio.timeout(30):
-        while True:
-            reply = await host.receive()
-            if isinstance(reply, kind) and all(getattr(reply, name) == value for name, value in fields.items()):
-                return reply
-
-
-async def assert_looks_at_nothing(host, activity):
-    await reply_of(host, messages.Status, activity=activity)
-    await asyncio.sleep(1.5)
-    host.send(messages.Echo("done"))
-    while (reply := await host.receive()) != messages.Echo("done"):
-        assert not isinstance(reply, messages.Look)
-
-
-@contextlib.asynccontextmanager
-async def attending(host, room, state="attentive", nudges=None, frames=None):
-    """Plays a seated student to the host, and yields the statuses that it has sent."""
-    statuses = []
-    playing = asyncio.create_task(
-        playback.play(
-            host,
-            messages.Page(0, room.course.meeting),
-            lambda: frames or footage.animate(8),
-            statuses.append,
-            [].append if nudges is None else nudges.append,
-        )
-    )
-    try:
-        await eventually(lambda: playing.done() or (statuses and statuses[-1].state == state))
-        yield statuses
-    finally:
-        playing.cancel()
-        with contextlib.suppress(asyncio.CancelledError):
-            await playing
-
-
-class Relay:
-    """Stands between host and site: records each request, and can fail."""
-
-    def __init__(self, site):
-        self.site, self.requests, self.fault = site, [], None
-        self.app = web.Application()
-        self.app.router.add_route("*", "/{path:.*}", self.relay)
-
-    async def relay(self, request):
-        body = await request.read()
-        self.requests.append((request.method, request.path_qs, dict(request.headers), body))
-        if self.fault == "down":
-            return web.Response(status=502, text="Bad gateway")
-        async with aiohttp.request(
-            request.method, self.site + request.path_qs, data=body, headers=request.headers
-        ) as reply:
-            if self.fault == "reply_lost" and body:
-                return web.Response(status=504)
-            return web.Response(status=reply.status, body=await reply.read())
-
-
-@pytest.fixture
-async def relayed(room):
-    relay = Relay(room.site)
-    async with serving(relay.app) as address:
-        await room._replace(site=address).enrol("Student")
-        yield relay
+pytestmark = pytest.mark.slow
 
 
 async def test_all_that_the_host_sends_is_summaries(room, tmp_path):
@@ -120,9 +50,14 @@ async def test_all_that_the_host_sends_is_summaries(room, tmp_path):
                 await asyncio.sleep(2)
 
     events = {tuple(json.loads(line)) for line in log.read_text().splitlines()}
-    store = tmp_path / "student/student.sqlite3"
-    assert events == {("socket.connect", "127.0.0.1", int(address.rsplit(":")[-1])), ("open", str(store))}
-    assert list(store.parent.iterdir()) == [store] and store.stat().st_size < 60_000
+    store, own_log = tmp_path / "student/student.sqlite3", tmp_path / "student/host.log"
+    assert events == {
+        ("socket.connect", "127.0.0.1", int(address.rsplit(":")[-1])),
+        *(("open", str(each)) for each in (store, own_log)),
+    }
+    assert set(store.parent.iterdir()) == {store, own_log} and store.stat().st_size < 60_000
+    logged = [line.split(": ", 1)[1].strip() for line in own_log.read_text().splitlines()[1:]]
+    assert "watching" in logged and not re.search(r"\d|attentive|Student|Demo", " ".join(logged))
 
     (_, _, _, joining), *summaries = (request for request in relay.requests if request[0] == "POST")
     assert json.loads(joining).keys() == {"name", "public_key", "sharing"}
@@ -133,7 +68,7 @@ async def test_all_that_the_host_sends_is_summaries(room, tmp_path):
     assert {name for _, _, headers, _ in relay.requests for name in headers} == usual_headers | {"Heedful-Signature"}
     assert len(summaries) == len(await room.database.run(stored_summaries, lecture.id)) >= 2
     with contextlib.closing(Store(store.parent)) as kept:  # what the student is shown is the same, byte for byte
-        shown = [(letter.url, letter.body) for letter in reversed(kept.letters_before(None))]
+        shown = [(entry.request.url, entry.request.body) for entry in reversed(kept.entries_before(None))]
     assert shown == [(address + path, body) for method, path, _, body in relay.requests if method == "POST"]
     for _, path, _, body in summaries:
         assert path.endswith("/summaries") and len(body) < 300
@@ -221,8 +156,8 @@ async def test_a_student_whom_the_site_has_erased_is_no_longer_watched(room, rel
     await room.start_lecture()
     async with host_in(room) as host, attending(host, room) as statuses:
         await room.database.run(personal_data.erase, *await room.database.read(students.students_of, room.course.id))
-        await eventually(lambda: statuses[-1].activity == "no_lecture")
-        assert statuses[-1].courses[0].problem.code == "no_student"
+        await eventually(lambda: statuses[-1].activity == "not_counted")
+        assert statuses[-1].problem.code == statuses[-1].courses[0].problem.code == "removed"
 
 
 async def test_a_personal_link_joins_that_student_and_is_not_used_again(room):
@@ -301,16 +236,13 @@ async def test_it_watches_only_when_it_may(room, relayed):
 
 
 async def test_a_course_that_widens_is_not_watched(room, relayed):
-    with contextlib.closing(Store(room.folder)) as store:
-        (course,) = store.courses()
-        store.remove_course(course.student)
-        store.add_course(course._replace(sharing="class_totals"))
+    change_store(room, "UPDATE courses SET sharing = 'class_totals'")
     await room.start_lecture()
     async with host_in(room) as host:
         host.send(messages.Cameras([messages.Page(1, room.course.meeting)]))
         while not (status := await reply_of(host, messages.Status)).courses[0].problem:
             pass
-        assert "shares more than you agreed" in status.courses[0].problem.message and status.activity == "no_lecture"
+        assert "shares more than you agreed" in status.courses[0].problem.message and status.activity == "not_counted"
 
 
 async def test_lost_and_a_second_screen(room, relayed):

@@ -12,19 +12,19 @@ from hypothesis import strategies as st
 
 from heedful import Face, HeedfulError, NoFaceError, face_distance, find_faces, same_person
 from heedful.geometry import CHIN, NOSE_TIP, Box
-from heedful.identity import sealing
-from heedful.identity.enrolment import Enrolment
-from heedful.identity.likeness import Print
-from heedful.identity.photographs import central_print
+from heedful.identity.guide import EnrolmentSteps
+from heedful.identity.likeness import FaceEmbedding
+from heedful.identity.photographs import central_embedding
 from heedful.identity.verifier import FRESH_SECONDS, Verifier
 from heedful.measurements import Observation, OtherFace
+from heedful_host.store import sealing
 from tools.evaluation.material import Setup, waved, with_noise
 from tools.evaluation.verdicts import examined, verdicts_of
 
 from .helpers import blinking, empty_room, enrolling, heedful, live, seated
 
 SHIPPED = Setup(None, None, None)
-OWNER, STRANGER = (Print(row, False) for row in np.eye(2, 128, dtype=np.float32))
+OWNER, STRANGER = (FaceEmbedding(row, False) for row in np.eye(2, 128, dtype=np.float32))
 OPEN = Face(Box(200, 100, 150, 180), 1, 0, 0, 0, 3, 0, closure=0, ear=0.3, mar=0)
 SHUT = dataclasses.replace(OPEN, closure=1, ear=0.05)
 
@@ -72,7 +72,7 @@ def test_a_picture_with_no_face_is_named(tmp_path):
 
 
 def enrolment_after(frames):
-    enrolment, hints = Enrolment(), set()
+    enrolment, hints = EnrolmentSteps(), set()
     enrolment.size = 640, 480
     for _ in examined(SHIPPED, frames, [enrolment]):
         hints.add(enrolment.hint)
@@ -99,7 +99,7 @@ def test_enrolling_says_what_is_wrong():
 
 def test_only_a_living_face_is_verified():
     picture = seated()
-    template = central_print(picture, "")
+    template = central_embedding(picture, "")
     for vigour in (0, 0.05, 0.5):
         frames = with_noise(waved(picture, 8, vigour, seed=0)) if vigour else [picture] * 90
         assert set(verdicts_of(SHIPPED, frames, [template])[0]) == {"unknown"}
@@ -117,7 +117,7 @@ def played(acts, others=()):
         for _ in range(15 * seconds):
             index += 1
             face = None if who is None else SHUT if blinks and index % 60 < 2 else OPEN
-            wanted = face is OPEN and verifier.wants_print(index / 15)
+            wanted = face is OPEN and verifier.wants_embedding(index / 15)
             verifier.step(index / 15, Observation(face, others), who if wanted else None)
             results[-1].append(verifier.verdict)
     return results
@@ -134,7 +134,7 @@ def test_a_swap_is_caught_and_a_return_is_checked_afresh():
 def test_a_lookalike_cannot_carry_on_a_lecture_that_the_student_began():
     def apart(distance, direction):
         cosine = 1 - distance**2 / 2
-        return Print(
+        return FaceEmbedding(
             cosine * OWNER.embedding + (1 - cosine**2) ** 0.5 * np.eye(128, dtype=np.float32)[direction], False
         )
 

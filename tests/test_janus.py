@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
-from heedful.demo.classroom import meeting_app
+from heedful_demo.classroom import meeting_app
 from heedful_site.server import serving
 
 from .helpers import eventually, require

@@ -8,15 +8,15 @@ import subprocess
 import pytest
 from aiohttp import web
 
-from heedful.demo import footage
-from heedful.demo.chromium import Chromium
-from heedful.demo.classroom import meeting_app
-from heedful.demo.firefox import Firefox
+from heedful_demo import footage
+from heedful_demo.chromium import Chromium
+from heedful_demo.classroom import meeting_app
+from heedful_demo.firefox import Firefox
 from heedful_site.server import serving
 from heedful_site.storage import lectures, students
 from heedful_site.storage.database import sql
 from heedful_site.storage.summaries import stored_summaries
-from tools.calls import ASK_FOR_COUNTERS, Call
+from tools.calls import Call, counts
 
 from .helpers import eventually, eyes_shut, live, seated
 from .pages import OFF, Page, assert_not_watched, assert_watched, frames_read, lecture_at, own_page, student_browser
@@ -74,7 +74,7 @@ async def test_each_way_that_a_page_treats_its_camera(browser_kind, room, meetin
         await meeting.run(OPEN)
         popup = await own_page(browser, "popup", window=None)
         await assert_not_watched(popup, "this call is not its meeting")
-        assert await frames_read(popup) == 0 and await meeting.run("document.hidden")
+        assert frames_read(popup) == 0 and await meeting.run("document.hidden")
 
         for action, notice in [
             ("history.pushState(null, '', '/bare/logic')", None),
@@ -124,7 +124,7 @@ async def test_a_shared_screen_is_never_read_and_a_hostile_page_gets_nowhere(bro
             "document.dispatchEvent(new MediaStreamTrackEvent('heedful-camera', {track: screenTrack.clone()}))"
         )
         await assert_not_watched(popup, OFF)
-        assert await frames_read(popup) == 0
+        assert frames_read(popup) == 0
 
         await meeting.run("""(() => {
           window.heard = [];
@@ -274,12 +274,8 @@ async def test_blinks_come_through_a_hidden_tab(browser_kind, room):
     async with student_browser(browser_kind, room, blinking) as browser:
         await browser.open(room.course.meeting, (0, 0, 700, 800))
         popup = await own_page(browser, "popup", window=None)
-
-        async def blinked():
-            return (await popup.run(ASK_FOR_COUNTERS))["blinks"] >= 4
-
         await popup.shows("Attentive")
-        await eventually(blinked)
+        await eventually(lambda: counts(browser).blinks >= 4)
 
 
 async def test_a_courses_own_meeting_site_is_allowed_when_joining(browser_kind, room, meetings, monkeypatch):
@@ -288,7 +284,7 @@ async def test_a_courses_own_meeting_site_is_allowed_when_joining(browser_kind, 
     await room.database.run(lambda db: sql(db, "UPDATE courses SET meeting = :address", address=address))
     await room.database.run(lectures.start_lecture, room.course, address)
     async with student_browser(browser_kind, room) as browser:
-        await Page.open(browser, address)
+        early = await Page.open(browser, address)
         if browser_kind is Chromium:  # stands in for the click on its prompt, which no driver can reach
             settings = await Page.open(browser, "chrome://extensions")
             await settings.run(
@@ -300,9 +296,11 @@ async def test_a_courses_own_meeting_site_is_allowed_when_joining(browser_kind, 
         await popup.click("Next")
         await popup.shows("Agree and join")
         await popup.fill("#name", "Student")
+        await popup.tick("attention")
         await popup.press_enter_in("#name")
-        await popup.shows(OFF)
+        await popup.shows("was opened before Heedful could work there. Reload it.")
+        assert await popup.run("chrome.action.getBadgeText({})") == "!"
         await eventually(lambda: popup.run("chrome.scripting.getRegisteredContentScripts().then((all) => all.length)"))
-        await Page.open(browser, address)
+        await early.run("void setTimeout(() => location.reload())")
         await assert_watched(popup)
         assert not await popup.run("chrome.permissions.contains({origins: ['https://example.org/*']})")

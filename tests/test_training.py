@@ -11,6 +11,7 @@ import heedful
 
 from .helpers import seated
 
+pytestmark = pytest.mark.slow
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
 

@@ -10,10 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from heedful import find_faces
-from heedful.demo import footage
-from heedful.messaging import batches
-from heedful.messaging.messages import Look
+from heedful.vision import batches
 from heedful.vision.views import View, cut
+from heedful_demo import footage
 
 from .helpers import seated
 from .pages import own_page, student_browser
@@ -30,9 +29,9 @@ FORMATS = {
 @given(st.integers(1, 10), st.integers(-300, 300), st.integers(-300, 300))
 def test_each_frame_of_a_batch_has_its_own_eyes_and_a_recent_face(frames, across, down):
     view = VIEW._replace(x=VIEW.x + across, y=VIEW.y + down)
-    look = Look(0, 0, frames, 0, view, None, parts=batches.eye_parts(view, FACE, frames))
-    sent = [bytes([index]) * columns * rows for index, (_, _, columns, rows) in enumerate(batches.parts_of(look))]
-    pictures = batches.face_pictures(look, sent)
+    look = batches.BatchRequest(0, frames, 0, view, None, False, batches.eye_parts(view, FACE, frames))
+    sent = [bytes([index]) * columns * rows for index, (_, _, columns, rows) in enumerate(look.face_parts())]
+    pictures = [frame.pixels[view] for frame in batches.unpack(look, batches.Batch((640, 480), sent))]
     eyes = ((FACE.points[:12] - view[:2]) * view.columns / view.width).astype(int)
     assert len(pictures) == frames and (pictures[-1] == frames - 1).all()
     for index, picture in enumerate(pictures):
@@ -41,8 +40,8 @@ def test_each_frame_of_a_batch_has_its_own_eyes_and_a_recent_face(frames, across
 
 
 def test_a_steady_face_sends_little_over_half_of_its_pixels():
-    look = Look(0, 0, 9, 0, VIEW, None, parts=batches.eye_parts(VIEW, FACE, 9))
-    assert sum(columns * rows for _, _, columns, rows in batches.parts_of(look)) < 0.6 * 9 * 128 * 128
+    look = batches.BatchRequest(0, 9, 0, VIEW, None, False, batches.eye_parts(VIEW, FACE, 9))
+    assert sum(columns * rows for _, _, columns, rows in look.face_parts()) < 0.6 * 9 * 128 * 128
 
 
 async def test_a_browser_cuts_what_the_library_does(browser_kind, room):

@@ -10,9 +10,9 @@ from scipy.spatial.transform import Rotation
 
 import heedful
 from heedful.assets import asset_folder
-from heedful.demo import footage
 from heedful.vision.face_network import pose_from_axes
 from heedful.vision.views import View, cut
+from heedful_demo import footage
 from tools.evaluation.material import with_noise
 
 from .helpers import empty_room, eyes_shut, live, seated, watch

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from heedful.messaging import wire
-from heedful.messaging.messages import Echo, parse_request
+from heedful_host.protocol import wire
+from heedful_host.protocol.messages import Echo, parse_request
 
 
 @given(st.lists(st.text(max_size=300)), st.integers(0, 5000))
@@ -35,7 +35,7 @@ def test_any_bytes_give_messages_or_named_errors(stream):
 def test_a_stray_print_cannot_corrupt_the_wire(length):
     script = """if True:
         import os
-        from heedful.messaging import wire
+        from heedful_host.protocol import wire
         incoming, outgoing = wire.take_standard_streams()
         print("python", flush=True), os.write(1, b"c")
         outgoing.write(incoming.read()), outgoing.flush()"""

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parent.parent))  # so that it also runs as a plain script
 
-from heedful.demo import footage
-from heedful.demo.browser import Browser
-from heedful.demo.show import BROWSERS
+from heedful_demo import footage
+from heedful_demo.browser import Browser
+from heedful_demo.show import BROWSERS
 from heedful_site.storage.summaries import stored_summaries
-from tools.calls import Call, enrolled_classroom, hidden_call, total
+from tools.calls import Call, counts, enrolled_classroom, hidden_call, total
 
 SETTLE_SECONDS = 25  # browsers throttle a hidden tab, and finish starting, only after some seconds
 CALL_FRAME_RATE = """new Promise((resolve) => {
@@ -62,10 +62,9 @@ async def release_seconds(call: Call) -> float:
 async def measure(kind: type[Browser], seconds: float, together: asyncio.Barrier, *, heedful: bool) -> Run:
     async with enrolled_classroom() as room, hidden_call(room, kind, footage.animate(8), heedful=heedful) as call:
         lecture = await room.start_lecture()
-        await asyncio.sleep(SETTLE_SECONDS - 8)
-        first = await call.counters() if heedful else None
-        await asyncio.sleep(8)
+        await asyncio.sleep(SETTLE_SECONDS)
         await together.wait()
+        first = counts(call.browser)
 
         host = [call.host()] if heedful else []
         before, started = (total(call.processes(), "cpu"), total(host, "cpu")), time.monotonic()
@@ -75,9 +74,9 @@ async def measure(kind: type[Browser], seconds: float, together: asyncio.Barrier
         if not await call.browser.evaluate(call.meeting, "document.hidden"):
             sys.exit("The meeting's tab was not hidden.")
         fps = 0.0
-        if first:
-            last = await call.counters()
-            fps = (last["frames"] - first["frames"]) / (last["seconds"] - first["seconds"])
+        if heedful:
+            last = counts(call.browser)
+            fps = (last.frames - first.frames) / (last.seconds - first.seconds)
             summaries = await room.database.run(stored_summaries, lecture.id)
             if not (summaries and all(summary["score"] for summary in summaries)):
                 sys.exit("The face was not followed, so the cost would mean nothing.")

@@ -9,7 +9,7 @@ from pathlib import Path
 from cv2.typing import MatLike
 
 from heedful import Monitor
-from heedful.demo import footage
+from heedful_demo import footage
 
 from .evaluation.material import FPS, at_webcam_size, back_and_forth, clip_frames, with_noise
 from .peers import FaceMesh

@@ -18,7 +18,7 @@ from sqlalchemy import Connection
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from heedful.contract import WINDOW_SECONDS, Sharing
+from heedful_contract import WINDOW_SECONDS, Sharing
 from heedful_site.server import collect_seldom, new_event_loop
 from heedful_site.storage.database import Database, sql
 from tools import postgres

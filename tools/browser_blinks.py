@@ -3,13 +3,13 @@
 import argparse
 import asyncio
 import json
-import time
 from pathlib import Path
 
 from heedful import Monitor
-from heedful.demo import footage
-from heedful.demo.show import BROWSERS
+from heedful_demo import footage
+from heedful_demo.show import BROWSERS
 
+from .calls import counts as counts_in
 from .calls import enrolled_classroom, hidden_call
 
 MAX_CLIP_SECONDS = 60
@@ -28,9 +28,9 @@ async def compare(videos: list[Path]) -> dict[str, int]:
         async with enrolled_classroom() as room, hidden_call(room, kind, iter(frames)) as call:
             await room.start_lecture()
             await asyncio.sleep(12)
-            started, first = time.monotonic(), await call.counters()
-            await asyncio.sleep(started + seconds - time.monotonic())
-            counts[name] = (await call.counters())["blinks"] - first["blinks"]
+            first = counts_in(call.browser)
+            await asyncio.sleep(seconds)
+            counts[name] = counts_in(call.browser).blinks - first.blinks
     return counts
 
 

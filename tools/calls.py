@@ -2,21 +2,38 @@
 
 import asyncio
 import contextlib
+import struct
+import time
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import psutil
 from cv2.typing import MatLike
 
-from heedful.demo.browser import Browser
-from heedful.demo.classroom import Classroom, open_classroom
+from heedful_demo.browser import Browser
+from heedful_demo.classroom import Classroom, open_classroom
 
-ASK_FOR_COUNTERS = """new Promise((resolve) => {
-  const port = chrome.runtime.connect({ name: "page" });
-  port.onMessage.addListener((reply) => reply.type === "counters" && resolve(reply));
-  port.postMessage({ type: "command", name: "count" });
-})"""
+COUNTS = struct.Struct("qq")
+
+
+class Counts(NamedTuple):
+    frames: int
+    blinks: int
+    seconds: float
+
+
+def count_readings(browser: Browser) -> None:
+    """Before it runs."""
+    file = browser.folder / "counts"
+    file.write_bytes(COUNTS.pack(0, 0))
+    browser.environment |= {"PYTHONPATH": str(Path(__file__).with_name("probe")), "HEEDFUL_COUNTS": str(file)}
+
+
+def counts(browser: Browser) -> Counts:
+    """Of all that its hosts have read so far."""
+    frames, blinks = COUNTS.unpack((browser.folder / "counts").read_bytes())
+    return Counts(frames, blinks, time.monotonic())
 
 
 class Call(NamedTuple):
@@ -42,14 +59,6 @@ class Call(NamedTuple):
                     return True
         return False
 
-    async def counters(self) -> Any:
-        """The host's own count of frames and blinks, asked for from a page that is then closed."""
-        page = await self.browser.open(f"{self.browser.pages_url}/popup.html")
-        try:
-            return await self.browser.evaluate(page, ASK_FOR_COUNTERS)
-        finally:
-            await self.browser.close(page)
-
 
 def total(processes: list[psutil.Process], measure: str) -> float:
     """CPU seconds, with those of children that have ended, or resident megabytes."""
@@ -67,6 +76,7 @@ async def hidden_call(
     """The meeting page with its camera on, in a hidden tab."""
     browser = kind(room.folder, headless=True, extension=heedful, scripted=True)
     browser.use_footage(frames)
+    count_readings(browser)
     async with browser.running():
         meeting = await browser.open(room.course.meeting)
         await asyncio.sleep(2)

@@ -14,10 +14,10 @@ from dataclasses import dataclass, field
 import aiohttp
 from sqlalchemy import Connection
 
-from heedful.contract import SIGNALS, SIGNATURE_HEADER, WINDOW_SECONDS, Sharing
-from heedful.demo import simulation
-from heedful.demo.simulation import Classmate
-from heedful.reporting.attendance import POLL_SECONDS
+from heedful.student.site_link import POLL_SECONDS
+from heedful_contract import SIGNALS, SIGNATURE_HEADER, WINDOW_SECONDS, Sharing
+from heedful_demo import simulation
+from heedful_demo.simulation import Classmate
 from heedful_site.storage import accounts, courses, lectures, settings
 from heedful_site.storage.database import sql
 from heedful_site.storage.lectures import Lecture
@@ -87,7 +87,7 @@ class Hosts:
         self._outboxes: dict[str, deque[tuple[float, int]]] = {}
 
     async def _confirmed(self, group: Class, sender: Classmate, sequence: int) -> bool:
-        device, body, signature = sender.letter(group.lecture, sequence)
+        device, body, signature = sender.signed_summary(group.lecture, sequence)
         url, headers = random.choice(self._sites).url, {SIGNATURE_HEADER: base64.b64encode(signature).decode()}
         try:
             async with self._http.post(f"{url}/api/students/{device}/summaries", data=body, headers=headers) as reply:

@@ -10,10 +10,10 @@ import time
 
 from yarl import URL
 
-from heedful.contract import WINDOW_SECONDS
-from heedful.demo import footage
-from heedful.demo.classroom import open_classroom
-from heedful.demo.show import BROWSERS
+from heedful_contract import WINDOW_SECONDS
+from heedful_demo import footage
+from heedful_demo.classroom import open_classroom
+from heedful_demo.show import BROWSERS
 from heedful_site.app import create_app
 from heedful_site.server import serving
 from heedful_site.storage.database import sql

@@ -13,6 +13,7 @@ from aiohttp.typedefs import Handler
 from . import chores
 from .errors import Invalid, Refused, log_failure, unavailable
 from .intake import Intake
+from .storage import settings
 from .storage.database import UNAVAILABLE, Database
 from .web import (
     api,
@@ -82,7 +83,7 @@ async def explain_refusals(request: web.Request, handler: Handler) -> web.Stream
         log_failure(error)
         refusal = unavailable()
     if from_host:
-        return api.refusal_reply(refusal)
+        return await api.refusal_reply(request, refusal)
     show(request, error=refusal)
     return page(request, "refused.html")
 
@@ -96,6 +97,7 @@ async def add_headers(request: web.Request, response: web.StreamResponse) -> Non
 
 
 async def background_work(app: web.Application) -> AsyncIterator[None]:
+    await app[DATABASE].run(settings.change)  # makes the site's keys, the first time
     following = chores.repeat(live.POLL_SECONDS, partial(app[live.FOLLOWERS].poll, app[DATABASE]))
     work = (app[api.INTAKE].run(), following, *chores.all_chores(app[DATABASE], app[ADDRESS].__str__))
     tasks = list(map(asyncio.create_task, work))

@@ -2,12 +2,12 @@
 
 import asyncio
 
-from heedful.contract import CourseStatus
+from heedful_contract import CourseStatus
 
 from .errors import Refused, log_failure, unavailable
 from .storage import summaries
 from .storage.database import Database
-from .storage.summaries import Letter
+from .storage.summaries import SignedRequest
 
 PACE_SECONDS = 0.04  # between the starts of two transactions
 MAX_BATCH = 500
@@ -17,13 +17,13 @@ MAX_WAITING = 5000
 class Intake:
     def __init__(self, database: Database) -> None:
         self._database, self._arrived = database, asyncio.Event()
-        self.waiting: list[tuple[Letter, asyncio.Future[CourseStatus | Refused]]] = []
+        self.waiting: list[tuple[SignedRequest, asyncio.Future[CourseStatus | Refused]]] = []
 
-    async def submit(self, letter: Letter) -> CourseStatus | Refused:
+    async def submit(self, signed: SignedRequest) -> CourseStatus | Refused:
         if len(self.waiting) >= MAX_WAITING:
             return Refused(503, "busy", "The site is busy. Try again shortly.")
         answer = asyncio.Future[CourseStatus | Refused]()
-        self.waiting.append((letter, answer))
+        self.waiting.append((signed, answer))
         self._arrived.set()
         return await answer
 
@@ -34,7 +34,7 @@ class Intake:
             if not self.waiting:
                 self._arrived.clear()
             try:
-                outcomes = await self._database.run(summaries.receive, [letter for letter, _ in batch])
+                outcomes = await self._database.run(summaries.receive, [signed for signed, _ in batch])
             except Exception as error:  # hosts keep what is not confirmed, and send it again
                 log_failure(error)
                 outcomes = [unavailable()] * len(batch)

@@ -25,7 +25,7 @@ from pylti1p3.service_connector import ServiceConnector
 from pylti1p3.session import SessionService
 from pylti1p3.tool_config.dict import ToolConfDict
 
-from heedful.contract import MAX_NAME_LENGTH, is_secure
+from heedful_contract import MAX_NAME_LENGTH, is_secure
 
 from .errors import Refused
 from .roster import Entry, tidy

@@ -2,7 +2,7 @@
 
 import re
 
-from heedful.contract import MAX_LECTURE_SECONDS, WINDOW_SECONDS
+from heedful_contract import MAX_LECTURE_SECONDS, WINDOW_SECONDS
 
 MAX_WINDOWS = MAX_LECTURE_SECONDS // WINDOW_SECONDS + 1
 

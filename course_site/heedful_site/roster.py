@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import charset_normalizer
 
-from heedful.contract import MAX_NAME_LENGTH
+from heedful_contract import MAX_NAME_LENGTH
 
 from .errors import Invalid
 

@@ -9,8 +9,8 @@ from collections.abc import AsyncIterator
 from aiohttp import web
 from yarl import URL
 
-from heedful.contract import is_secure
 from heedful.errors import HeedfulError
+from heedful_contract import is_secure
 
 from .app import create_app
 from .storage import accounts

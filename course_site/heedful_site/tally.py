@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from heedful.contract import Summary
+from heedful_contract import Summary
 
 from . import anonymity
 

@@ -1,5 +1,5 @@
 const HOST_NAME = "org.heedful.host";
-const PROTOCOL_VERSION = 3;
+const PROTOCOL_VERSION = 4;
 const RETRY_MS = { first: 500, longest: 8000 };
 const LINGER_MS = 20_000; // long enough for the host to close its last summary and send it
 
@@ -11,11 +11,10 @@ export class Host {
   #timer;
   #needed = false;
   #waiting = 0;
-  #lastError = "";
   #retryMs = RETRY_MS.first;
   #events;
 
-  /** @param {{started(): void, message(message: HostMessage): void, unavailable(cause: Unavailable["cause"], reason: string): void}} events */
+  /** @param {{started(): void, message(message: HostMessage): void, unavailable(cause: Unavailable["cause"]): void}} events */
   constructor(events) {
     this.#events = events;
   }
@@ -27,26 +26,28 @@ export class Host {
     else this.#stopWhenIdle();
   }
 
-  /** @param {object} message */
+  /**
+   * Returns whether there was a host to take it.
+   * @param {object} message
+   */
   send(message) {
     this.#port?.postMessage(message);
+    return Boolean(this.#port);
   }
 
   start() {
     if (this.#port) return;
     const port = chrome.runtime.connectNative(HOST_NAME);
     this.#port = port;
-    this.#lastError = "";
     let answered = false;
     port.onMessage.addListener((message) => {
       answered = true;
       this.#receive(message);
     });
     port.onDisconnect.addListener(() => {
-      // Firefox puts the reason on the port.
-      const error = chrome.runtime.lastError ?? /** @type {{error?: Error}} */ (port).error;
+      void chrome.runtime.lastError; // read, so that it is not logged
       this.#port = undefined;
-      this.#retry(answered ? "stopped" : "missing", this.#lastError || error?.message || "");
+      this.#retry(answered ? "stopped" : "missing");
     });
     this.#events.started();
     this.#stopWhenIdle();
@@ -54,11 +55,10 @@ export class Host {
 
   /** @param {HostMessage} message */
   #receive(message) {
-    this.#lastError = message.type === "error" ? message.message : "";
     if (message.type === "status") {
       if (message.version !== PROTOCOL_VERSION) {
         this.#stop();
-        this.#retry("mismatched", "");
+        this.#retry("mismatched");
         return;
       }
       this.#waiting = message.waiting;
@@ -67,12 +67,9 @@ export class Host {
     this.#events.message(message);
   }
 
-  /**
-   * @param {Unavailable["cause"]} cause
-   * @param {string} reason
-   */
-  #retry(cause, reason) {
-    this.#events.unavailable(cause, reason);
+  /** @param {Unavailable["cause"]} cause */
+  #retry(cause) {
+    this.#events.unavailable(cause);
     setTimeout(() => this.#needed && this.start(), this.#retryMs);
     this.#retryMs = Math.min(2 * this.#retryMs, RETRY_MS.longest);
   }

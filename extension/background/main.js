@@ -3,6 +3,7 @@ import { text } from "../wording.js";
 import { followPermissions } from "./access.js";
 import { Cameras } from "./cameras.js";
 import { Host } from "./host.js";
+import { Obstacles } from "./obstacles.js";
 import { notify, showSigns } from "./signs.js";
 
 const MARK_DELAY_MS = 3000; // time to turn to the second screen
@@ -17,12 +18,23 @@ let justInstalled = false;
 
 /** @type {Cameras} */
 const cameras = new Cameras({ changed: connectionsChanged, pixels: (message) => host.send(message) });
+const obstacles = new Obstacles(showStatus);
 /** @type {Host} */
 const host = new Host({
-  started: connectionsChanged,
-  unavailable: (cause, reason) => fromHost({ type: "unavailable", cause, reason }),
+  started() {
+    if (status?.type === "status") status = undefined; // from an earlier host, and may no longer be true
+    connectionsChanged();
+  },
+  unavailable: (cause) => fromHost({ type: "unavailable", cause }),
   message: fromHost,
 });
+
+function showStatus() {
+  if (!status) return;
+  if (status.type === "status") status.obstacle = obstacles.current;
+  showSigns(status);
+  for (const page of pages) page.postMessage(status);
+}
 
 /** @param {HostMessage | Unavailable} message */
 function fromHost(message) {
@@ -30,12 +42,24 @@ function fromHost(message) {
   if (message.type === "nudge") return notify("nudge", text("name"), text(`advice_${message.advice}`));
   if (message.type === "status" || message.type === "unavailable") {
     status = message;
-    showSigns(status);
-    const setUp = status.type === "status" && status.courses.length > 0;
-    if (justInstalled && !setUp) chrome.tabs.create({ url: "/pages/welcome.html" }).catch(() => {}); // no window yet
+    const courses = status.type === "status" ? status.courses : [];
+    obstacles.follow(courses.map(({ meeting }) => meeting));
+    if (justInstalled && !courses.length) chrome.tabs.create({ url: "/pages/welcome.html" }).catch(() => {}); // no window yet
     justInstalled = false;
+    return showStatus();
   }
   for (const page of message.type === "sight" ? mirrors : pages) page.postMessage(message);
+}
+
+/** @param {{ref?: string}} request */
+function toHost(request) {
+  if (!host.send(request)) fromHost({ type: "error", code: "no_host", message: "", ref: request.ref ?? null });
+}
+
+function permissionsChanged() {
+  followPermissions();
+  host.start(); // it knows the courses
+  obstacles.check();
 }
 
 function connectionsChanged() {
@@ -47,15 +71,14 @@ function connectionsChanged() {
 /** @param {chrome.runtime.Port} port */
 function addPage(port) {
   pages.add(port);
-  if (status) port.postMessage(status);
   port.onMessage.addListener((message) => {
     if (message.type === "mirror") {
       mirrors[message.on ? "add" : "delete"](port);
       connectionsChanged();
     } else if (message.name === "mark_screen") {
-      setTimeout(() => host.send(message), MARK_DELAY_MS); // here, since the popup closes when it loses the focus
+      setTimeout(() => toHost(message), MARK_DELAY_MS); // here, since the popup closes when it loses the focus
     } else {
-      host.send(message);
+      toHost(message);
     }
   });
   port.onDisconnect.addListener(() => {
@@ -64,6 +87,8 @@ function addPage(port) {
     connectionsChanged();
   });
   connectionsChanged();
+  if (status) port.postMessage(status);
+  obstacles.check();
 }
 
 chrome.runtime.onConnect.addListener((port) => {
@@ -73,11 +98,10 @@ chrome.runtime.onConnect.addListener((port) => {
   else port.disconnect();
 });
 
-chrome.permissions.onAdded.addListener(followPermissions);
-chrome.permissions.onRemoved.addListener(followPermissions);
+chrome.permissions.onAdded.addListener(permissionsChanged);
+chrome.permissions.onRemoved.addListener(permissionsChanged);
 chrome.runtime.onStartup.addListener(() => host.start()); // to send what is still in the outbox
 chrome.runtime.onInstalled.addListener(({ reason }) => {
-  followPermissions();
   justInstalled = reason === "install";
-  if (justInstalled) host.start();
+  permissionsChanged();
 });

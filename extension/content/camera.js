@@ -134,6 +134,9 @@
     return lastCut;
   }
 
+  // The background script asks, to find meetings that were opened before their site was allowed.
+  chrome.runtime.onMessage.addListener((_question, _sender, reply) => reply(true));
+
   document.addEventListener("heedful-camera", (event) => {
     const { track } = /** @type {MediaStreamTrackEvent} */ (event);
     if (track?.kind !== "video" || tracks.includes(track)) return;

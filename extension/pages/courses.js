@@ -1,101 +1,158 @@
 // The list of joined courses, with what each may measure.
+import { accessTo } from "../meeting-sites.js";
 import { explain, text } from "../wording.js";
-import { carefulButton, element, make, on, send } from "./page.js";
+import { on, send } from "./connection.js";
+import { attempt, carefulButton, element, make } from "./page.js";
 
-/** @type {Course[]} */
-let courses = [];
+/** @type {Signal[]} Identity has a consent of its own, in enrol.html. */
+export const SIGNALS = ["attention", "fatigue"];
 
-/**
- * The permission that lets the content scripts run on a meeting's site.
- * @param {string} meeting
- */
-export function accessTo(meeting) {
-  const { protocol, hostname } = new URL(meeting);
-  return { origins: [`${protocol}//${hostname}/*`] };
+/** @param {"presence" | Signal} signal */
+export function signalChoice(signal) {
+  const always = signal === "presence";
+  const box = make("input", { type: "checkbox", name: signal, checked: always, disabled: always });
+  return { box, label: make("label", { className: "choice" }, box, text(`signal_${signal}`)) };
 }
 
 /**
- * @param {"presence" | Signal} signal
- * @param {boolean} checked
+ * @param {HTMLElement} place
+ * @param {string} words
  */
-export function signalChoice(signal, checked) {
-  const box = make("input", { type: "checkbox", name: signal, checked, disabled: signal === "presence" });
-  return make("label", { className: "choice" }, box, text(`signal_${signal}`));
-}
-
-/** @param {HTMLFormElement} form */
-export function tickedSignals(form) {
-  const ticked = new FormData(form);
-  return { attention: ticked.has("attention"), fatigue: ticked.has("fatigue") };
+function setText(place, words) {
+  place.hidden = !words;
+  if (place.textContent !== words) place.textContent = words;
 }
 
 /**
- * Identity has a consent of its own, in enrol.html.
- * @param {Course["asked"]} asked
+ * Each part is made once and then kept up to date, so that nothing takes the keyboard's focus away.
+ * @typedef {{node: HTMLElement, update(course: Course): void}} CoursePart
  */
-export const toTick = (asked) => asked.filter((signal) => signal !== "identity");
 
-/** @param {Course} course */
-function identityRow({ id, asked, enrolled }) {
-  const href = `enrol.html?${new URLSearchParams({ course: id })}`;
-  const link = make("a", { href, target: "_blank" }, text(enrolled ? "enrol_again" : "enrol"));
-  link.hidden = !asked.includes("identity");
-  if (!enrolled) return make("p", { hidden: link.hidden }, text("identity_offer"), " ", link);
-  const until = text(
-    "enrolled_until",
-    new Date(1000 * (enrolled.expires - 1)).toLocaleDateString(text("language"), { dateStyle: "medium" }),
-  );
+/**
+ * @param {string} id
+ * @returns {CoursePart}
+ */
+function consentPart(id) {
+  const node = make("div", {});
+  const choices = SIGNALS.map((signal) => ({ signal, ...signalChoice(signal) }));
+  for (const { signal, box, label } of choices) {
+    node.append(label);
+    // Only the one that was touched is sent: another page may just have changed the other.
+    box.onchange = async () => {
+      const wanted = box.checked;
+      if (!(await attempt({ type: "consent", course: id, [signal]: wanted }, node))) box.checked = !wanted;
+    };
+  }
+  /** @param {Course} course */
+  function update(course) {
+    for (const { signal, box, label } of choices) {
+      label.hidden = !course.asked.includes(signal);
+      box.checked = course[signal];
+    }
+  }
+  return { node, update };
+}
+
+/**
+ * @param {string} id
+ * @returns {CoursePart}
+ */
+function identityPart(id) {
+  const about = make("p", {});
+  const link = make("a", { href: `enrol.html?${new URLSearchParams({ course: id })}`, target: "_blank" });
   const erase = make("button", { type: "button" }, text("unenrol"));
-  erase.onclick = () => send({ type: "unenrol", course: id });
-  return make(
-    "div",
-    {},
-    enrolled.problem ? make("p", { className: "note" }, explain(enrolled.problem)) : make("p", {}, until),
-    make("div", { className: "row" }, link, erase),
-  );
+  const node = make("div", {}, about, make("div", { className: "row" }, link, erase));
+  erase.onclick = () => attempt({ type: "unenrol", course: id }, node);
+  /** @param {Course} course */
+  function update({ asked, enrolled }) {
+    const offered = asked.includes("identity");
+    node.hidden = !(offered || enrolled);
+    erase.hidden = !enrolled;
+    about.className = enrolled?.problem ? "note" : "";
+    setText(link, offered ? text(enrolled ? "enrol_again" : "enrol") : "");
+    if (!enrolled) return setText(about, text("identity_offer"));
+    const lastDay = new Date(1000 * (enrolled.expires - 1)).toLocaleDateString(text("language"), {
+      dateStyle: "medium",
+    });
+    setText(about, enrolled.problem ? explain(enrolled.problem) : text("enrolled_until", lastDay));
+  }
+  return { node, update };
 }
 
-/** @param {Course} course */
-function courseRow(course) {
-  const signals = make("form", {}, ...toTick(course.asked).map((signal) => signalChoice(signal, course[signal])));
-  signals.onchange = () => send({ type: "consent", course: course.id, ...tickedSignals(signals) });
-  const refresh = () => send({ type: "refresh", course: course.id });
-  const access = accessTo(course.meeting);
-  const allow = make("button", { type: "button", hidden: true }, text("allow", new URL(course.meeting).hostname));
-  allow.onclick = () => chrome.permissions.request(access);
-  chrome.permissions.contains(access).then((allowed) => allow.toggleAttribute("hidden", allowed));
-  return make(
+/**
+ * @param {string} meeting
+ * @returns {CoursePart}
+ */
+function accessPart(meeting) {
+  const access = accessTo(meeting);
+  const node = make("button", { type: "button", hidden: true }, text("allow", new URL(meeting).hostname));
+  node.onclick = () => chrome.permissions.request(access);
+  async function update() {
+    node.hidden = await chrome.permissions.contains(access);
+  }
+  return { node, update };
+}
+
+/**
+ * @param {Course} course
+ * @returns {CoursePart}
+ */
+function courseRow({ id, sharing, page, meeting }) {
+  const name = make("strong", {});
+  const problem = make("p", { className: "note" });
+  const consent = consentPart(id);
+  const identity = identityPart(id);
+  const access = accessPart(meeting);
+  const refresh = () => send({ type: "refresh", course: id });
+  const details = make(
+    "details",
+    {},
+    make("summary", { onclick: refresh }, name, " ", make("small", {}, text(sharing))),
+    make("p", {}, text(`${sharing}_detail`)),
+    consent.node,
+    make("p", { hidden: !page }, make("a", { href: page, target: "_blank" }, text("own_page"))),
+    carefulButton("leave", { type: "leave", course: id }),
+  );
+  /** @param {Course} course */
+  function update(course) {
+    setText(name, course.name);
+    setText(problem, course.problem && course.problem.code !== headlineProblem ? explain(course.problem) : "");
+    for (const part of [consent, identity, access]) part.update(course);
+  }
+  return { node: make("li", {}, details, problem, identity.node, access.node), update };
+}
+
+/** @param {Status["former_courses"][number]} course */
+const formerRow = ({ name, page }) =>
+  make(
     "li",
     {},
-    make(
-      "details",
-      {},
-      make(
-        "summary",
-        { onclick: refresh },
-        make("strong", {}, course.name),
-        " ",
-        make("small", {}, text(course.sharing)),
-      ),
-      make("p", {}, text(`${course.sharing}_detail`)),
-      signals,
-      make("p", { hidden: !course.page }, make("a", { href: course.page, target: "_blank" }, text("own_page"))),
-      carefulButton("leave", () => send({ type: "leave", course: course.id })),
-    ),
-    make("p", { className: "note", hidden: !course.problem }, course.problem ? explain(course.problem) : ""),
-    identityRow(course),
-    allow,
+    make("small", {}, text("left", name)),
+    " ",
+    make("a", { href: page, target: "_blank" }, text("own_page")),
   );
-}
 
-const showCourses = () => element("courses").replaceChildren(...courses.map(courseRow));
-/** @param {Course[]} list */
-const outline = (list) =>
-  JSON.stringify(list.map((each) => [each.id, each.name, each.asked, each.problem?.code, each.enrolled]));
+/** @type {Map<string, CoursePart>} */
+const rows = new Map();
+const formerList = make("ul", { id: "former-courses" });
+let shownFormer = "";
+/** @type {string | undefined} One that the page's headline gives already. */
+let headlineProblem;
 
-on("status", (status) => {
-  const changed = outline(status.courses) !== outline(courses);
-  courses = status.courses;
-  if (changed) showCourses(); // only then, since it takes the keyboard's focus out of the list
+element("courses").after(formerList);
+on("status", ({ courses, former_courses, problem }) => {
+  headlineProblem = document.getElementById("controls") ? problem?.code : undefined;
+  for (const [id, row] of rows) {
+    if (courses.some((course) => course.id === id)) continue;
+    row.node.remove();
+    rows.delete(id);
+  }
+  for (const course of courses) {
+    const row = rows.get(course.id) ?? courseRow(course);
+    if (!rows.has(course.id)) element("courses").append(row.node);
+    rows.set(course.id, row);
+    row.update(course);
+  }
+  if (JSON.stringify(former_courses) !== shownFormer) formerList.replaceChildren(...former_courses.map(formerRow));
+  shownFormer = JSON.stringify(former_courses);
 });
-chrome.permissions.onAdded.addListener(showCourses);

@@ -1,6 +1,7 @@
 // Consent to a face template, and the guided few seconds that make one.
-import { text } from "../wording.js";
-import { element, make, on, openCamera, send, show } from "./page.js";
+import { explain, text } from "../wording.js";
+import { on, send } from "./connection.js";
+import { attempt, element, make, openCamera, show, showError, whyNoCamera } from "./page.js";
 
 const STEPS = ["look", "blink", "turn", "look_again", "saving"];
 const TERMS = ["what", "when", "sent", "kept", "choice"];
@@ -40,10 +41,11 @@ async function start() {
     closeCamera();
     track = opened;
   } catch (error) {
-    show("error", text("camera_failed", String(error)));
+    showError(element("consent"), whyNoCamera(error));
     return;
   }
-  send({ type: "enrol", course: courseId, consent });
+  if (!(await attempt({ type: "enrol", course: courseId, consent }, element("consent")))) return closeCamera();
+  if (!track) return;
   track.onended = closeCamera;
   preview.srcObject = new MediaStream([track]);
   showStep({ step: "look", hint: null });
@@ -69,7 +71,11 @@ on("status", ({ activity, courses }) => {
 });
 on("status", () => send({ type: "refresh", course: courseId }), { once: true });
 on("unavailable", ({ cause }) => setObstacle(`${text(cause)}. ${text(`${cause}_detail`)}`));
-on("error", closeCamera);
+on("error", (fault) => {
+  if (!track) return;
+  closeCamera();
+  showError(element("consent"), explain(fault));
+});
 on("guidance", (guidance) => {
   if (!track) return;
   if (guidance.step !== "done") return showStep(guidance);

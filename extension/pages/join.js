@@ -1,19 +1,35 @@
 // Joining a course: the link, then consent.
+import { accessTo } from "../meeting-sites.js";
 import { text } from "../wording.js";
-import { accessTo, signalChoice, tickedSignals, toTick } from "./courses.js";
-import { element, make, on, send, show } from "./page.js";
+import { on } from "./connection.js";
+import { SIGNALS, signalChoice } from "./courses.js";
+import { attempt, element, make, show } from "./page.js";
 
-const link = make("input", { id: "link", type: "url", required: true, placeholder: "https://…/join/…" });
+const link = make("input", { id: "link", inputMode: "url", required: true, placeholder: "https://…/join/…" });
+const next = make("button", {}, text("next"));
 const linkForm = make(
   "form",
   {},
   make("label", { htmlFor: "link" }, text("join_link")),
-  make("div", { className: "row" }, link, make("button", {}, text("next"))),
+  make("div", { className: "row" }, link, next),
 );
-let courseCount = 0;
-let asked = "";
 
 const showLinkForm = () => element("join").replaceChildren(linkForm);
+
+/**
+ * A site may take seconds to answer, and is asked once however often the button is pressed.
+ * @param {HTMLFormElement} form
+ * @param {() => Promise<void>} submit
+ */
+function onSubmit(form, submit) {
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    await submit();
+    form.ariaBusy = null;
+  };
+}
 
 /** @param {Invitation} offer */
 async function showConsent(offer) {
@@ -21,13 +37,14 @@ async function showConsent(offer) {
   const allowed = await chrome.permissions.contains(access);
   const name = make("input", { id: "name", required: true, maxLength: 100, autocomplete: "name" });
   if (offer.student) Object.assign(name, { value: offer.student, readOnly: true });
+  const asked = SIGNALS.filter((signal) => offer.asked.includes(signal));
   const form = make(
     "form",
     { onreset: showLinkForm },
     make("h2", { tabIndex: -1 }, text("join_title", offer.name)),
     make("p", {}, text("join_when")),
-    signalChoice("presence", true),
-    ...toTick(offer.asked).map((signal) => signalChoice(signal, true)),
+    signalChoice("presence").label,
+    ...asked.map((signal) => signalChoice(signal).label),
     make("p", { hidden: !offer.asked.includes("identity") }, text("join_identity")),
     make("p", {}, text("join_sends", new URL(offer.site).host)),
     make("p", {}, make("strong", {}, text(`${offer.sharing}_detail`))),
@@ -40,29 +57,27 @@ async function showConsent(offer) {
       make("button", { type: "reset" }, text("cancel")),
     ),
   );
-  form.onsubmit = (event) => {
-    event.preventDefault();
+  onSubmit(form, async () => {
+    const ticked = new FormData(form);
+    const signals = { attention: ticked.has("attention"), fatigue: ticked.has("fatigue") };
     // Sent first, because the browser's prompt closes the popup.
-    send({ type: "join", link: offer.link, name: name.value, sharing: offer.sharing, ...tickedSignals(form) });
+    const joined = attempt(
+      { type: "join", link: offer.link, name: name.value, sharing: offer.sharing, ...signals },
+      form,
+    );
     if (!allowed) chrome.permissions.request(access);
-  };
+    if (!(await joined)) return;
+    link.value = "";
+    showLinkForm();
+  });
   element("join").replaceChildren(form);
   form.querySelector("h2")?.focus();
 }
 
-linkForm.onsubmit = (event) => {
-  event.preventDefault();
-  asked = link.value;
-  send({ type: "preview", link: asked });
-};
-on("invitation", (offer) => offer.link === asked && showConsent(offer));
-on("unavailable", () => show("join", false));
-on("status", ({ courses }) => {
-  show("join", true);
-  if (courses.length > courseCount) {
-    link.value = "";
-    showLinkForm();
-  }
-  courseCount = courses.length;
+onSubmit(linkForm, async () => {
+  const offer = await attempt({ type: "preview", link: link.value.trim().slice(0, 2000) }, linkForm);
+  if (offer?.type === "invitation") await showConsent(offer);
 });
+on("unavailable", () => show("join", false));
+on("status", () => show("join", true));
 showLinkForm();

@@ -1,55 +1,6 @@
-// What each of Heedful's own pages needs: the line to the host, and its words in the student's language.
+// What each of Heedful's own pages is built from, in the student's language.
 import { describe, explain, text } from "../wording.js";
-
-/** @typedef {HostMessage | Unavailable} Incoming */
-
-const RECONNECT_MS = 500;
-const incoming = new EventTarget();
-/** @type {chrome.runtime.Port | undefined} */
-let port;
-// Not before every script of the page is listening, or some would miss the first status.
-document.addEventListener("DOMContentLoaded", () => {
-  port = connect();
-});
-
-/** @returns {chrome.runtime.Port} */
-function connect() {
-  const opened = chrome.runtime.connect({ name: "page" });
-  opened.onMessage.addListener((message) => incoming.dispatchEvent(new CustomEvent(message.type, { detail: message })));
-  opened.onDisconnect.addListener(() => {
-    setTimeout(() => {
-      port = connect();
-    }, RECONNECT_MS);
-  });
-  return opened;
-}
-
-/**
- * @template {Incoming["type"]} Type
- * @param {Type} type
- * @param {(message: Extract<Incoming, {type: Type}>) => void} listener
- * @param {AddEventListenerOptions} [options]
- */
-export function on(type, listener, options) {
-  incoming.addEventListener(type, (event) => listener(/** @type {CustomEvent} */ (event).detail), options);
-}
-
-/** @param {object} message */
-export function send(message) {
-  show("error", "");
-  port?.postMessage(message);
-}
-
-/**
- * @template {Incoming["type"]} Type
- * @param {object} message
- * @param {Type} replyType
- * @returns {Promise<Extract<Incoming, {type: Type}>>}
- */
-export function ask(message, replyType) {
-  send(message);
-  return new Promise((resolve) => on(replyType, resolve, { once: true }));
-}
+import { request } from "./connection.js";
 
 /** @param {string} id */
 export const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -80,19 +31,63 @@ export function make(tag, properties, ...children) {
 }
 
 /**
- * A button that asks once more before it acts.
- * @param {string} key
- * @param {() => void} act
+ * Puts an error at the end of the form or group that it is about, or with no words takes it away.
+ * @param {Element} place
+ * @param {string} words
  */
-export function carefulButton(key, act) {
-  const button = make("button", { type: "button" }, text(key));
-  button.onblur = () => button.replaceChildren(text(key));
-  button.onclick = () => {
-    const sure = button.textContent !== text(key);
-    button.textContent = text(sure ? key : `really_${key}`);
-    if (sure) act();
+export function showError(place, words) {
+  place.querySelector(":scope > .error")?.remove();
+  if (!words) return;
+  const error = make("p", { className: "error", role: "alert" }, words);
+  place.append(error);
+  error.scrollIntoView({ block: "nearest" });
+}
+
+/**
+ * Asks the host. Gives its answer, or nothing once the reason has been shown in `place`.
+ * @param {object} message
+ * @param {Element} place
+ */
+export async function attempt(message, place) {
+  showError(place, "");
+  const answer = await request(message);
+  if (answer.type !== "error") return answer;
+  showError(place, explain(answer));
+  return undefined;
+}
+
+/**
+ * A button that first says what it will do. The one that confirms is another, in another place, so no double click
+ * or held key can reach it.
+ * @param {string} key
+ * @param {object} message
+ */
+export function carefulButton(key, message) {
+  const opener = make("button", { type: "button" }, text(key));
+  const confirm = make("button", { type: "button", className: "danger" }, text(`really_${key}`));
+  const cancel = make("button", { type: "button" }, text("cancel"));
+  const question = make(
+    "div",
+    { className: "note", hidden: true },
+    make("p", {}, text(`${key}_about`)),
+    make("div", { className: "buttons" }, cancel, confirm),
+  );
+  const whole = make("div", { className: "careful" }, opener, question);
+  const close = () => {
+    question.hidden = true;
+    opener.focus({ preventScroll: true });
   };
-  return button;
+  opener.onclick = () => {
+    question.hidden = false;
+    cancel.focus();
+  };
+  cancel.onclick = close;
+  confirm.onclick = ({ detail: clicks }) => {
+    if (clicks > 1) return; // the page scrolled it under the pointer
+    close();
+    attempt(message, whole);
+  };
+  return whole;
 }
 
 /**
@@ -107,6 +102,12 @@ export async function openCamera(purpose) {
   return track;
 }
 
+/** @param {unknown} error what `openCamera` threw */
+export function whyNoCamera(error) {
+  const name = error instanceof Error ? error.name : "";
+  return text(`camera_${name}`) || text("camera_failed");
+}
+
 /** @param {Status | Unavailable} status */
 export function showHeadline(status) {
   const { title, detail, colour } = describe(status);
@@ -118,4 +119,3 @@ export function showHeadline(status) {
 document.documentElement.lang = text("language");
 for (const each of document.querySelectorAll("[data-text]"))
   each.textContent = text(each.getAttribute("data-text") ?? "");
-on("error", (fault) => show("error", explain(fault)));

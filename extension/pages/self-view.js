@@ -1,6 +1,7 @@
 // Draws what the host's networks were given.
 import { text } from "../wording.js";
-import { element, input, on, send, show } from "./page.js";
+import { on, send } from "./connection.js";
+import { element, input, show } from "./page.js";
 
 const FACE_COLUMNS = 128;
 const ZOOM = 2;

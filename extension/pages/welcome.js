@@ -1,11 +1,13 @@
 import { text } from "../wording.js";
-import { on, show, showHeadline } from "./page.js";
+import { on } from "./connection.js";
+import { show, showHeadline } from "./page.js";
 
 on("unavailable", (status) => {
   showHeadline(status);
   show("install", true);
 });
-on("status", () => {
+on("status", (status) => {
+  if (status.activity === "broken") return showHeadline(status);
   show("title", text("program_ready"));
   show("detail", "");
   show("install", false);

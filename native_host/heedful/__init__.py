@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .monitor import Monitor
     from .vision.photograph import find_faces
 
+__version__ = "0.4.0"
 __all__ = [
     "Event",
     "Face",

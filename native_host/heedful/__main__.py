@@ -1,5 +1,5 @@
 import sys
 
-from .cli import main
+from heedful_cli import main
 
 sys.exit(main())

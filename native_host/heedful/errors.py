@@ -12,5 +12,15 @@ class NoFaceError(HeedfulError, ValueError):
     code = "no_face"
 
 
+class SiteError(HeedfulError):
+    """A course site did not answer, or refused."""
+
+    code = "unreachable"
+
+
+class StoreError(HeedfulError):
+    """What a student's computer keeps cannot be read or written."""
+
+
 def explain(error: Exception) -> str:
     return f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)

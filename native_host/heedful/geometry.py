@@ -67,3 +67,11 @@ def euler_degrees(rotation: Sequence[Sequence[float]]) -> tuple[float, float, fl
     pitch = math.atan2(rotation[1][2], rotation[2][2])
     roll = math.atan2(-rotation[0][1], rotation[0][0])
     return math.degrees(yaw), math.degrees(pitch), math.degrees(roll)
+
+
+def gaze_degrees(direction: complex) -> tuple[float, float]:
+    """Yaw and pitch of a unit vector that leaves the face, given by its parts to the image's right and upwards."""
+    towards_camera = math.sqrt(max(0, 1 - abs(direction) ** 2))
+    yaw = math.atan2(direction.real, towards_camera)
+    pitch = math.asin(max(-1.0, min(1.0, direction.imag)))
+    return math.degrees(yaw), math.degrees(pitch)

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 # "present" stands for attentive and distracted alike when a student declines attention.
 State = Literal["attentive", "present", "distracted", "drowsy", "nobody", "several", "unknown"]
-Verdict = Literal["verified", "not_verified", "unknown"]
+Direction = tuple[float, float]  # yaw and pitch
+Light = Literal["dim", "backlit"]
 EventKind = Literal["blink", "long_closure", "talk", "yawn", "deep_yawn", "nod", "look_away"]
 
 
@@ -54,6 +55,9 @@ class Signals(NamedTuple):
 
     attention: bool = True
     fatigue: bool = True
+
+    def names(self) -> list[str]:
+        return [name for name, on in zip(self._fields, self, strict=True) if on]
 
     def within(self, allowed: Collection[str]) -> "Signals":
         return Signals(*(bool(on) and name in allowed for name, on in zip(self._fields, self, strict=True)))

@@ -12,7 +12,7 @@ import aiohttp
 import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from heedful.contract import Joining, StateSeconds, Summary
+from heedful_contract import Joining, StateSeconds, Summary
 from heedful_site.storage import accounts, windows
 from heedful_site.storage.database import sql
 

@@ -107,7 +107,7 @@ async def test_attendance_goes_out_as_valid_statements_and_a_retry_doubles_none(
     await course.teacher.post(f"{course.path}/end")
     async with serving(app) as url:
         await course.teacher.post("/operator/record-store", endpoint=f"{url}/xAPI/", key="a", secret="b")
-        for wait, count in [(0, 0), (1200, 2), (600, 4), (600, 4)]:
+        for wait, count in [(0, 0), (2100, 2), (600, 4), (600, 4)]:
             clock(wait)
             await deliveries.send_statements(site.database, site.url)
             await eventually(lambda count=count: len(stored) == count)

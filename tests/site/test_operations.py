@@ -38,6 +38,7 @@ async def test_a_fresh_site_is_claimed_only_by_the_link_on_its_console(database_
         await site.start()
 
 
+@pytest.mark.slow
 async def test_two_processes_killed_and_without_their_database_count_each_summary_once(database_url, request):
     async with (
         site_load.running_site(database_url) as first,

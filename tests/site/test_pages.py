@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from heedful.contract import SIGNALS
-from heedful.demo import simulation
-from heedful.demo.firefox import Firefox
+from heedful_contract import SIGNALS
+from heedful_demo import simulation
+from heedful_demo.firefox import Firefox
 from heedful_site.server import serving
 from heedful_site.storage import accounts, courses, enrolments, lectures, settings, students
 from heedful_site.storage.database import sql, update

@@ -9,7 +9,7 @@ import sqlalchemy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from heedful.contract import StateSeconds, Summary
+from heedful_contract import StateSeconds, Summary
 from heedful_site import anonymity, tally
 from heedful_site.storage import personal_data
 

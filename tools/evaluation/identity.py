@@ -13,8 +13,8 @@ from cv2.typing import MatLike
 
 from heedful import NoFaceError
 from heedful.analysis.media import read_image
-from heedful.identity.likeness import SAME_PERSON, Print, distance
-from heedful.identity.photographs import central_print
+from heedful.identity.likeness import SAME_PERSON, FaceEmbedding, distance
+from heedful.identity.photographs import central_embedding
 from heedful.vision.identity_network import IdentityNetwork
 from models.training import datasets
 from tools.peers import DlibResNet
@@ -47,9 +47,9 @@ def bordered(path: Path) -> MatLike:
     return with_border(read_image(path))
 
 
-def print_of(setup: Setup, image: MatLike) -> Print | None:
+def embedding_of(setup: Setup, image: MatLike) -> FaceEmbedding | None:
     try:
-        return central_print(image, "", setup.models)
+        return central_embedding(image, "", setup.models)
     except NoFaceError:
         return None
 
@@ -61,19 +61,24 @@ def best_accuracy(distances: list[float], pairs: list[Pair]) -> tuple[float, str
     return right / len(pairs), f"{right / len(pairs):.2%} ({right:,} of {len(pairs):,})"
 
 
-def strangers_accepted(prints: list[Print]) -> tuple[str, bool]:
+def strangers_accepted(embeddings: list[FaceEmbedding]) -> tuple[str, bool]:
     """Over every pair of them, and whether that is at most 1 in 1,000."""
-    embeddings = np.array([each.embedding for each in prints])
-    near = np.argwhere(np.triu(embeddings @ embeddings.T, 1) >= 1 - SAME_PERSON**2 / 2)
-    taken, count = sum(distance(prints[a], prints[b]) <= SAME_PERSON for a, b in near), math.comb(len(prints), 2)
+    vectors = np.array([each.embedding for each in embeddings])
+    near = np.argwhere(np.triu(vectors @ vectors.T, 1) >= 1 - SAME_PERSON**2 / 2)
+    taken, count = (
+        sum(distance(embeddings[a], embeddings[b]) <= SAME_PERSON for a, b in near),
+        math.comb(len(embeddings), 2),
+    )
     return f"{1000 * taken / count:.2f} ({taken:,} of {count:,})", taken <= count / 1000
 
 
-def compared(setup: Setup, name: str) -> tuple[list[Pair], list[float], dict[Path, Print | None]]:
+def compared(setup: Setup, name: str) -> tuple[list[Pair], list[float], dict[Path, FaceEmbedding | None]]:
     pairs, read = pairs_of(setup, name)
-    prints = {path: print_of(setup, read(path)) for path in sorted({path for pair in pairs for path in pair[:2]})}
-    found = [(prints[first], prints[second]) for first, second, _ in pairs]
-    return pairs, [distance(first, second) if first and second else math.nan for first, second in found], prints
+    embeddings = {
+        path: embedding_of(setup, read(path)) for path in sorted({path for pair in pairs for path in pair[:2]})
+    }
+    found = [(embeddings[first], embeddings[second]) for first, second, _ in pairs]
+    return pairs, [distance(first, second) if first and second else math.nan for first, second in found], embeddings
 
 
 def accepted(pairs: list[Pair], distances: list[float]) -> tuple[int, int]:
@@ -94,11 +99,11 @@ def peer_accuracy(setup: Setup, name: str) -> tuple[float, str]:
 
 
 def lfw(setup: Setup) -> Iterator[Row]:
-    pairs, distances, prints = compared(setup, "lfw")
+    pairs, distances, embeddings = compared(setup, "lfw")
     (accuracy, ours), (right, true_pairs) = best_accuracy(distances, pairs), accepted(pairs, distances)
     yield Row("LFW pairs", ours, "", "99.38%", "98.5%; aim 99.38%", accuracy >= 0.985)
     yield Row("True LFW pairs accepted", share(right, true_pairs), goal="90%; aim 98%", met=right >= 0.9 * true_pairs)
-    people = {path.parent.name: each for path, each in prints.items() if each}
+    people = {path.parent.name: each for path, each in embeddings.items() if each}
     ours, few = strangers_accepted(list(people.values()))
     yield Row("LFW strangers accepted, in 1,000", ours, goal="1", met=few)
 
@@ -117,13 +122,13 @@ def mfr2(setup: Setup) -> Iterator[Row]:
 
 
 def strangers_by_group(setup: Setup) -> Iterator[Row]:
-    prints = defaultdict(list)
+    embeddings = defaultdict(list)
     for path in datasets.utkface(setup.data, training=False):
         age, _, group = path.name.split("_")[:3]
-        if int(age) >= 15 and group in datasets.GROUPS and (found := print_of(setup, bordered(path))):
-            prints[group].append(found)
+        if int(age) >= 15 and group in datasets.GROUPS and (found := embedding_of(setup, bordered(path))):
+            embeddings[group].append(found)
     for group, name in datasets.GROUPS.items():
-        ours, few = strangers_accepted(prints[group])
+        ours, few = strangers_accepted(embeddings[group])
         yield Row(f"Strangers accepted within a group, in 1,000: {name}", ours, goal="1", met=few)
 
 

@@ -17,10 +17,10 @@ from cv2.typing import MatLike
 
 from heedful import Monitor, face_distance, find_faces
 from heedful.analysis.media import write_video
-from heedful.demo import footage, playback
-from heedful.messaging import messages
-from heedful.messaging.client import running_host
-from heedful.messaging.registration import host_program
+from heedful_demo import footage, playback
+from heedful_host.install.registration import host_program
+from heedful_host.protocol import messages
+from heedful_host.protocol.client import running_host
 from models.training.teachers import BoxTeacher
 from tools.bench_monitor import compare
 from tools.calls import enrolled_classroom

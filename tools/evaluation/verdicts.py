@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 from cv2.typing import MatLike
 
-from heedful.identity.enrolment import PRINT_SECONDS, PRINTS, Enrolment
-from heedful.identity.likeness import Print, typical
-from heedful.identity.sampling import Examiner, Sampler
+from heedful.identity.guide import EMBEDDING_SECONDS, EMBEDDINGS, EnrolmentSteps
+from heedful.identity.likeness import FaceEmbedding, typical
+from heedful.identity.sampling import IdentityCheck, Sampler
 from heedful.identity.verifier import Verifier
-from heedful.measurements import Verdict
 from heedful.vision.frames import WholeFrame
 from heedful.vision.tracker import Tracker
+from heedful_contract import Verdict
 
 from .material import FPS, HEIGHT, WIDTH, Setup, at_webcam_size, back_and_forth, clip_frames, waved, with_noise
 from .rows import Row
@@ -24,20 +24,20 @@ from .rows import Row
 LECTURE_SECONDS, BEFORE_SWAP_SECONDS, SWAP_SECONDS, PHOTOGRAPH_SECONDS = 60, 15, 30, 40
 
 
-def examined(setup: Setup, frames: Iterable[MatLike], examiners: list[Examiner]) -> Iterator[Print | None]:
+def examined(setup: Setup, frames: Iterable[MatLike], checks: list[IdentityCheck]) -> Iterator[FaceEmbedding | None]:
     """Steps them all through the frames, as the host does."""
     tracker, sampler = Tracker(setup.models), Sampler(setup.models)
     for index, frame in enumerate(map(WholeFrame, frames)):
         now = index / FPS
         seen = tracker.observe(now, frame, thorough=True)
-        wanting = [each for each in examiners if each.wants_print(now)]
+        wanting = [each for each in checks if each.wants_embedding(now)]
         sample = sampler.take(frame, seen) if wanting else None
-        for each in examiners:
+        for each in checks:
             each.step(now, seen, sample if each in wanting else None)
         yield sample
 
 
-def verdicts_of(setup: Setup, frames: Iterable[MatLike], templates: list[Print]) -> list[tuple[Verdict, ...]]:
+def verdicts_of(setup: Setup, frames: Iterable[MatLike], templates: list[FaceEmbedding]) -> list[tuple[Verdict, ...]]:
     """For each template, a verdict a frame."""
     verifiers = list(map(Verifier, templates))
     steps = examined(setup, frames, list(verifiers))
@@ -49,13 +49,13 @@ def looped(clip: Path, seconds: float) -> Iterator[MatLike]:
 
 
 @functools.cache
-def templates_of(setup: Setup) -> dict[Path, Print]:
-    """No clip has a head turn, so each template is made from an enrolment's number of prints, without that step."""
+def templates_of(setup: Setup) -> dict[Path, FaceEmbedding]:
+    """No clip has a head turn, so each template is made from an enrolment's number of embeddings, without that step."""
     templates = {}
     for clip in setup.clips("blinks", "talking"):
-        taken = filter(None, examined(setup, looped(clip, 10 * PRINTS * PRINT_SECONDS), [Enrolment()]))
-        if prints := list(itertools.islice(taken, 2 * PRINTS)):
-            templates[clip] = typical(prints)
+        taken = filter(None, examined(setup, looped(clip, 10 * EMBEDDINGS * EMBEDDING_SECONDS), [EnrolmentSteps()]))
+        if embeddings := list(itertools.islice(taken, 2 * EMBEDDINGS)):
+            templates[clip] = typical(embeddings)
     return templates
 
 
@@ -97,7 +97,7 @@ def photographs(setup: Setup) -> Iterator[Row]:
     for name, vigour in (("frozen", 0), ("held", 0.05), ("waved", 0.4), ("waved hard", 1)):
         verified = enrolled = 0
         for seed, (clip, template) in enumerate(templates):
-            picture, verifier, enrolment = at_webcam_size(clip_frames(clip)[0]), Verifier(template), Enrolment()
+            picture, verifier, enrolment = at_webcam_size(clip_frames(clip)[0]), Verifier(template), EnrolmentSteps()
             frames = with_noise(waved(picture, PHOTOGRAPH_SECONDS, vigour, seed)) if vigour else [picture] * 10 * FPS
             enrolment.size = WIDTH, HEIGHT
             verified += any(verifier.verdict == "verified" for _ in examined(setup, frames, [verifier, enrolment]))

@@ -11,9 +11,9 @@ from scipy.io import loadmat
 
 from heedful import find_faces
 from heedful.analysis.media import read_image
+from heedful.vision.imaging import to_grey
 from heedful.vision.photograph import networks
 from heedful.vision.scene_network import overlaps
-from heedful.vision.views import to_grey
 from models.training.datasets import wider_part
 from models.training.teachers import BoxTeacher
 

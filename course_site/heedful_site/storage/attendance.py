@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection
 
-from heedful.contract import WINDOW_SECONDS
+from heedful_contract import WINDOW_SECONDS
 from heedful_site import moments
 from heedful_site.errors import Invalid, Refused
 from heedful_site.roster import MAX_STUDENTS

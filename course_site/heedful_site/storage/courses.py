@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
-from heedful.contract import Sharing
+from heedful_contract import Sharing
 from heedful_site.errors import Invalid, Refused
 
 from .accounts import add_to_course, new_id

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from heedful.contract import WINDOW_SECONDS
-from heedful.measurements import Verdict
+from heedful_contract import WINDOW_SECONDS, Verdict
 from heedful_site.errors import Refused
 
 from .accounts import new_id

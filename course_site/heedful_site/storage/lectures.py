@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from heedful import contract
-from heedful.contract import MAX_LECTURE_SECONDS, WINDOW_SECONDS
+import heedful_contract as contract
+from heedful_contract import MAX_LECTURE_SECONDS, WINDOW_SECONDS
 from heedful_site import moments
 from heedful_site.errors import Invalid, Refused
 
@@ -21,7 +21,7 @@ from .database import insert, locking, sql, sql_many, update
 USUAL_MINUTES = 120
 NUDGE_SECONDS = 30  # how long a nudge is passed on, and how soon the next may follow
 MAX_MARKS = 200
-EXPORT_DELAY = 20 * 60  # longer than a host goes on without word from the site
+EXPORT_DELAY = contract.OFFLINE_SECONDS + 5 * 60  # for summaries that were made offline
 
 
 @dataclass(slots=True)
@@ -126,7 +126,7 @@ def versions(db: Connection, ids: list[str]) -> dict[str, int]:
 
 def status(course: Course, signals: tuple[str, ...], live: Lecture | None) -> contract.CourseStatus:
     now = time.time()
-    lecture = contract.Lecture(live.id, live.started, live.meeting) if live else None
+    lecture = contract.Lecture(live.id, live.started, live.meeting, live.ends) if live else None
     nudge = contract.Nudge(live.nudged_at, False) if live and now - live.nudged_at < NUDGE_SECONDS else None
     on_break = bool(live and live.on_break)
     return contract.CourseStatus(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from heedful.contract import WINDOW_SECONDS
+from heedful_contract import WINDOW_SECONDS
 from heedful_site.errors import Invalid
 
 from . import courses, lectures

@@ -18,6 +18,7 @@ class Settings(msgspec.Struct, frozen=True):
     record_secret: str = ""
     metrics_token: str = ""
     lti_key: str = ""
+    site_key: bytes = b""  # the Ed25519 seed by which hosts know this database from any other
 
 
 def read(db: Connection) -> Settings:
@@ -27,9 +28,12 @@ def read(db: Connection) -> Settings:
 def change(db: Connection, /, **changes: object) -> Settings:
     sql(db, locking(db, "SELECT id FROM settings"))
     old = read(db)
-    kept = {"metrics_token": old.metrics_token or secrets.token_urlsafe(24)} | (
-        {"lti_key": old.lti_key} if old.lti_key else {}
-    )
+    kept = {
+        "metrics_token": old.metrics_token or secrets.token_urlsafe(24),
+        "site_key": old.site_key or secrets.token_bytes(32),
+    }
+    if old.lti_key:
+        kept["lti_key"] = old.lti_key
     new = msgspec.structs.replace(old, **changes | kept)
     update(db, "settings", "site", json=msgspec.json.encode(new))
     return new

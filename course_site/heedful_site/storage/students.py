@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from heedful.contract import Joined, Joining
+from heedful_contract import Joined, Joining
 from heedful_site.errors import Invalid, Refused
 from heedful_site.roster import MAX_STUDENTS, Entry, tidy
 

@@ -10,8 +10,7 @@ from nacl.exceptions import CryptoError
 from nacl.signing import VerifyKey
 from sqlalchemy import Connection
 
-from heedful.contract import WINDOW_SECONDS, CourseStatus, Enrolling, Nudge, StateSeconds, Summary
-from heedful.measurements import Verdict
+from heedful_contract import WINDOW_SECONDS, CourseStatus, Enrolling, Nudge, StateSeconds, Summary, Verdict, within
 from heedful_site import moments
 from heedful_site.errors import Invalid, Refused
 from heedful_site.tally import category
@@ -33,7 +32,7 @@ SENDERS = """SELECT devices.id, course, devices.student, public_key, enrolments.
 Message = TypeVar("Message")
 
 
-class Letter(NamedTuple):
+class SignedRequest(NamedTuple):
     device: str
     body: bytes
     signature: bytes
@@ -46,30 +45,30 @@ class Report(NamedTuple):
     summary: Summary
 
 
-def _verified(letter: Letter, sender: Any, kind: type[Message]) -> Message | Refused:
+def _verified(signed: SignedRequest, sender: Any, kind: type[Message]) -> Message | Refused:
     if not sender:
         return Refused(404, "no_student", "The site does not know you in this course. Leave it and join again.")
     try:
-        VerifyKey(sender[3]).verify(letter.body, letter.signature)
-        return msgspec.json.decode(letter.body, type=kind)
+        VerifyKey(sender[3]).verify(signed.body, signed.signature)
+        return msgspec.json.decode(signed.body, type=kind)
     except CryptoError:
         return Refused(403, "forged", "The message's signature does not match this student's key.")
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         return Invalid(f"The message could not be read: {error}")
 
 
-def _open(letter: Letter, sender: Any) -> Report | Refused:
-    summary = _verified(letter, sender, Summary)
+def _open(signed: SignedRequest, sender: Any) -> Report | Refused:
+    summary = _verified(signed, sender, Summary)
     return summary if isinstance(summary, Refused) else Report(sender[1], sender[2], sender[4], summary)
 
 
-def receive_enrolment(db: Connection, letter: Letter) -> CourseStatus:
-    sender = sql(db, SENDERS, ids=[letter.device]).first()
-    enrolling = _verified(letter, sender, Enrolling)
+def receive_enrolment(db: Connection, signed: SignedRequest) -> CourseStatus:
+    sender = sql(db, SENDERS, ids=[signed.device]).first()
+    enrolling = _verified(signed, sender, Enrolling)
     if isinstance(enrolling, Refused):
         raise enrolling
     assert sender
-    enrolments.report(db, sender[2], letter.device, enrolling.enrolment)
+    enrolments.report(db, sender[2], signed.device, enrolling.enrolment)
     return lectures.status_of(db, courses.get(db, sender[1]))
 
 
@@ -80,21 +79,6 @@ def _check_time(lecture: Lecture, summary: Summary) -> None:
         raise Refused(422, "outside_lecture", "The summary is from after the lecture's end.")
     if summary.start > time.time() + CLOCK_SLACK:
         raise Refused(422, "outside_lecture", "The summary is from the future.")
-
-
-def within(signals: Sequence[str], summary: Summary) -> Summary:
-    """A host learns of a switch a little late, and an outbox may be older still."""
-    hidden: list[str] = []
-    if "identity" not in signals and summary.identity != "unknown":
-        summary = replace(summary, identity="unknown")
-    if "attention" not in signals:
-        summary, hidden = replace(summary, score=None), ["attentive", "distracted"]
-    if "fatigue" not in signals:
-        summary, hidden = replace(summary, fatigue_alert=False), [*hidden, "drowsy"]
-    if not hidden:
-        return summary
-    present = summary.seconds.present + sum(getattr(summary.seconds, state) for state in hidden)
-    return replace(summary, seconds=replace(summary.seconds, present=round(present, 1), **dict.fromkeys(hidden, 0)))
 
 
 def _note(presence: Presence, summary: Summary) -> None:
@@ -124,7 +108,7 @@ class Batch:
 
     def count(self, report: Report) -> CourseStatus:
         course, status, student = self._courses[report.course], self._statuses[report.course], report.student
-        summary = within(status.signals, report.summary)
+        summary = within(status.signals, report.summary)  # a host learns of a switch a little late
         lecture, sequence = self._lectures.get(summary.lecture), summary.sequence
         if not lecture or lecture.course != course.id:
             raise Refused(404, "outside_lecture", "This course has no such lecture.")
@@ -155,10 +139,10 @@ class Batch:
         lectures.save(self._db, (self._lectures[key] for key in self._windows.save() | self._with_new_seats))
 
 
-def receive(db: Connection, letters: Sequence[Letter]) -> list[CourseStatus | Refused]:
+def receive(db: Connection, requests: Sequence[SignedRequest]) -> list[CourseStatus | Refused]:
     """Many in one transaction, since its commit costs more than all the rest."""
-    senders = {row[0]: row for row in sql(db, SENDERS, ids=list({letter.device for letter in letters})).all()}
-    opened = [_open(letter, senders.get(letter.device)) for letter in letters]
+    senders = {row[0]: row for row in sql(db, SENDERS, ids=list({signed.device for signed in requests})).all()}
+    opened = [_open(signed, senders.get(signed.device)) for signed in requests]
     batch, outcomes = Batch(db, [each for each in opened if isinstance(each, Report)]), list[CourseStatus | Refused]()
     for each in opened:
         try:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import msgspec
 from sqlalchemy import Connection
 
-from heedful.contract import Summary
+from heedful_contract import Summary
 from heedful_site import moments, tally
 from heedful_site.anonymity import MIN_GROUP
 from heedful_site.tally import Groups, Point, Tally

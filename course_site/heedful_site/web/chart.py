@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from heedful.contract import WINDOW_SECONDS
+from heedful_contract import WINDOW_SECONDS
 from heedful_site import moments
 from heedful_site.storage.dashboard import Dashboard
 

@@ -11,7 +11,7 @@ import msgspec
 from aiohttp import web
 from markupsafe import Markup
 
-from heedful.contract import MAX_NAME_LENGTH, is_secure
+from heedful_contract import MAX_NAME_LENGTH, is_secure
 from heedful_site.errors import Invalid, Refused
 from heedful_site.roster import EMAIL, tidy
 from heedful_site.storage.database import Database

@@ -9,8 +9,8 @@ import msgspec
 from aiohttp import web
 from sqlalchemy import Connection
 
-from heedful.contract import Sharing
-from heedful.meetings import same_service
+from heedful_contract import Sharing
+from heedful_contract.meetings import same_service
 from heedful_site.errors import Invalid
 from heedful_site.storage import accounts, courses, lectures, lms_links, schedule, settings, students
 from heedful_site.storage.courses import Course

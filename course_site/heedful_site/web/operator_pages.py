@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 from aiohttp import web
 
-from heedful.contract import SIGNALS
+from heedful_contract import SIGNALS
 from heedful_site import lti
 from heedful_site.errors import Invalid
 from heedful_site.roster import tidy

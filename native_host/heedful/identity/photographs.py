@@ -10,14 +10,14 @@ from heedful.errors import NoFaceError
 from heedful.vision.identity_network import IdentityNetwork
 from heedful.vision.photograph import as_shown, find_faces, nearest_the_centre
 
-from .likeness import SAME_PERSON, Print, distance
+from .likeness import SAME_PERSON, FaceEmbedding, distance
 
 Models = str | os.PathLike[str] | None
 
 _network = functools.cache(IdentityNetwork)
 
 
-def central_print(image: MatLike, name: str, models: Models = None) -> Print:
+def central_embedding(image: MatLike, name: str, models: Models = None) -> FaceEmbedding:
     """Of the face nearest the centre. `name` is what an error calls the picture."""
     face = nearest_the_centre(find_faces(image, models=models), image)
     if face is None:
@@ -26,7 +26,7 @@ def central_print(image: MatLike, name: str, models: Models = None) -> Print:
         raise NoFaceError(
             f"The face in {name} is too small or unclear to compare: it is {face.box.size:.0f} pixels high."
         )
-    return Print(_network(Path(models) if models else None).embed(as_shown(image), face.points), face.masked)
+    return FaceEmbedding(_network(Path(models) if models else None).embed(as_shown(image), face.points), face.masked)
 
 
 def face_distance(image_a: MatLike, image_b: MatLike, *, models: Models = None) -> float:
@@ -35,7 +35,8 @@ def face_distance(image_a: MatLike, image_b: MatLike, *, models: Models = None) 
     Raises `NoFaceError` if either picture has no face.
     """
     return distance(
-        central_print(image_a, "the first picture", models), central_print(image_b, "the second picture", models)
+        central_embedding(image_a, "the first picture", models),
+        central_embedding(image_b, "the second picture", models),
     )
 
 

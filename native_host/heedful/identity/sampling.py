@@ -1,4 +1,4 @@
-"""Taking a print from a camera, only where the view is good enough to judge anybody by."""
+"""Taking an embedding from a camera, only where the view is good enough to judge anybody by."""
 
 from pathlib import Path
 from typing import Literal, Protocol
@@ -7,7 +7,7 @@ from heedful.measurements import Face, Observation
 from heedful.vision.frames import Frame
 from heedful.vision.identity_network import IdentityNetwork
 
-from .likeness import Print
+from .likeness import FaceEmbedding
 
 MIN_FACE_PIXELS = 56
 MAX_YAW, MAX_PITCH = 35, 32
@@ -18,16 +18,16 @@ IN_FRAME = 0.85  # of the face's box
 Flaw = Literal["far", "cut_off", "turned", "covered"]
 
 
-class Examiner(Protocol):
-    """Follows the observations, and asks for a print now and then."""
+class IdentityCheck(Protocol):
+    """Follows the observations, and asks for an embedding now and then."""
 
     @property
     def hurried(self) -> bool:
         """Whether it needs frames one at a time."""
 
-    def wants_print(self, now: float) -> bool: ...
+    def wants_embedding(self, now: float) -> bool: ...
 
-    def step(self, now: float, seen: Observation, sample: Print | None) -> None: ...
+    def step(self, now: float, seen: Observation, sample: FaceEmbedding | None) -> None: ...
 
 
 def flaw_of(face: Face, size: tuple[int, int]) -> Flaw | None:
@@ -48,7 +48,7 @@ class Sampler:
     def __init__(self, models: Path | None = None) -> None:
         self._network = IdentityNetwork(models)
 
-    def take(self, frame: Frame, seen: Observation) -> Print | None:
+    def take(self, frame: Frame, seen: Observation) -> FaceEmbedding | None:
         face = seen.face
         if seen.blind or not face or face.points is None or face.eyes_closed or flaw_of(face, frame.size):
             return None
@@ -57,5 +57,4 @@ class Sampler:
         view, pixels = portrait
         if pixels[36:100, 40:88, 1].std() < MIN_CONTRAST:
             return None
-        points = (face.points - (view.x, view.y)) * (view.columns / view.width)
-        return Print(self._network.embed(pixels, points), face.masked)
+        return FaceEmbedding(self._network.embed(pixels, view.to_pixels(face.points)), face.masked)

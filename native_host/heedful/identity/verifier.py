@@ -4,18 +4,19 @@ import math
 from collections import deque
 
 from heedful.geometry import Box
-from heedful.measurements import Observation, Verdict
+from heedful.measurements import Observation
+from heedful_contract import Verdict
 
 from .life import Life
-from .likeness import Print, typical, verdict_of
+from .likeness import FaceEmbedding, typical, verdict_of
 
-TO_VERIFY, TO_DOUBT = 3, 6  # how many of the latest prints decide
-SETTLED_SECONDS, UNSETTLED_SECONDS = 5.0, 0.5  # between prints, once they agree and until then
+TO_VERIFY, TO_DOUBT = 3, 6  # how many of the latest embeddings decide
+SETTLED_SECONDS, UNSETTLED_SECONDS = 5.0, 0.5  # between embeddings, once they agree and until then
 PATIENCE_SECONDS = 10.0  # a view that settles nothing for this long is tried at the slower pace
-AFTER_SIGN_SECONDS = 2.0  # a print this soon after a sign of life is of the face that gave it
+AFTER_SIGN_SECONDS = 2.0  # an embedding this soon after a sign of life is of the face that gave it
 SIGN_WANTED_SECONDS = 8.0  # a sign is followed up once the last one that was is this old
-FRESH_SECONDS = 30.0  # for which a print, or a sign, speaks for the face
-REMEMBERED = 12  # verified prints
+FRESH_SECONDS = 30.0  # for which an embedding, or a sign, speaks for the face
+REMEMBERED = 12  # verified embeddings
 STAYED_SECONDS = 15.0  # a picture on the wall that is followed in the student's place is let go sooner
 MAX_GAP_SECONDS = 2.0
 SAME_PLACE_OVERLAP = 0.4
@@ -26,9 +27,9 @@ class Verifier:
 
     hurried = False
 
-    def __init__(self, template: Print) -> None:
+    def __init__(self, template: FaceEmbedding) -> None:
         self.template = template
-        self._verified: deque[Print] = deque(maxlen=REMEMBERED)
+        self._verified: deque[FaceEmbedding] = deque(maxlen=REMEMBERED)
         self._start(-math.inf)
 
     def _start(self, now: float) -> None:
@@ -37,17 +38,17 @@ class Verifier:
         self._life = Life()
         self._box: Box | None = None
         self._now = self._settled_at = self._undoubted_at = now
-        self._print_at = self._sign_at = self._signed_print_at = -math.inf
+        self._embedded_at = self._sign_at = self._signed_embedded_at = -math.inf
         self._lived_at: dict[Verdict, float] = {}  # when a face of each kind last gave a sign
 
-    def wants_print(self, now: float) -> bool:
-        unused_sign = self._print_at < self._sign_at > now - AFTER_SIGN_SECONDS
-        if unused_sign and now - self._signed_print_at > SIGN_WANTED_SECONDS:
+    def wants_embedding(self, now: float) -> bool:
+        unused_sign = self._embedded_at < self._sign_at > now - AFTER_SIGN_SECONDS
+        if unused_sign and now - self._signed_embedded_at > SIGN_WANTED_SECONDS:
             return True
         eager = self._settled_at < self._now < self._settled_at + PATIENCE_SECONDS
-        return bool(self._box) and now - self._print_at >= (UNSETTLED_SECONDS if eager else SETTLED_SECONDS)
+        return bool(self._box) and now - self._embedded_at >= (UNSETTLED_SECONDS if eager else SETTLED_SECONDS)
 
-    def step(self, now: float, seen: Observation, sample: Print | None) -> None:
+    def step(self, now: float, seen: Observation, sample: FaceEmbedding | None) -> None:
         face = seen.face
         if face is None or seen.blind:
             self._start(now)
@@ -57,7 +58,7 @@ class Verifier:
         self._now, self._box = now, face.box
         if self._life.step(now, face):
             self._sign_at = now
-        if now - self._print_at > FRESH_SECONDS:
+        if now - self._embedded_at > FRESH_SECONDS:
             self._said.clear()
         if sample:
             self._take(now, sample)
@@ -72,14 +73,14 @@ class Verifier:
         company = likeness == "not_verified" and any(other.living for other in seen.others)
         self.verdict = likeness if lives and not company else "unknown"
 
-    def _take(self, now: float, sample: Print) -> None:
+    def _take(self, now: float, sample: FaceEmbedding) -> None:
         alike = [each for each in self._verified if each.masked == sample.masked]
-        self._print_at, said = now, verdict_of(self.template, sample, typical(alike) if alike else None)
+        self._embedded_at, said = now, verdict_of(self.template, sample, typical(alike) if alike else None)
         self._said.append(said)
         if said == self._likeness() == "verified":
             self._verified.append(sample)
         if now - self._sign_at < AFTER_SIGN_SECONDS:
-            self._signed_print_at = now
+            self._signed_embedded_at = now
             if said != "unknown":
                 self._lived_at = {said: self._sign_at}
 

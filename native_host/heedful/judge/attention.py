@@ -4,13 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from heedful.measurements import Face
+from heedful.measurements import Direction, Face
 
 from .baseline import Baseline
 from .settings import Settings
 from .timing import RecentMean, Spell
-
-Direction = tuple[float, float]  # yaw and pitch
 
 
 class Gaze(NamedTuple):

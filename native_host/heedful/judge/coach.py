@@ -1,14 +1,12 @@
 """When to nudge the student, and when to suggest a break."""
 
 import math
-from typing import Literal
 
 from heedful.measurements import State
+from heedful.results import Advice
 
 from .settings import Settings
 from .timing import Spell
-
-Advice = Literal["distracted", "drowsy", "break"]
 
 
 class Coach:

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from heedful.measurements import Event, Face, Observation, OtherFace, Reading, Signals, State
+from heedful.measurements import Direction, Event, Face, Observation, OtherFace, Reading, Signals, State
 
-from .attention import Attention, Direction
+from .attention import Attention
 from .baseline import Baseline
 from .eyes import Eyes
 from .fatigue import Fatigue
@@ -18,8 +18,8 @@ MAX_SECOND_SCREENS = 2  # marking more would leave nowhere that is away
 
 
 class Judge:
-    def __init__(self, settings: Settings, second_screens: Sequence[Direction] = ()) -> None:
-        self.second_screens = list(second_screens)
+    def __init__(self, settings: Settings) -> None:
+        self.second_screens: tuple[Direction, ...] = ()
         self.signals = Signals()
         self._settings = settings
         self._baseline = Baseline(settings)
@@ -50,7 +50,7 @@ class Judge:
         face = self._last.face
         if face is None:
             return None
-        self.second_screens = [*self.second_screens, (face.yaw, face.pitch)][-MAX_SECOND_SCREENS:]
+        self.second_screens = (*self.second_screens, (face.yaw, face.pitch))[-MAX_SECOND_SCREENS:]
         return self.second_screens[-1]
 
     def finish(self) -> tuple[Event, ...]:

@@ -2,12 +2,13 @@
 
 import math
 
-import cv2
 import numpy as np
-from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from heedful.geometry import IDENTITY_PIXELS, LEFT_EYE, MOUTH_CORNERS, NOSE_TIP, RIGHT_EYE
+
+from . import imaging
+from .imaging import Image
 
 # Eyes, nose and mouth corners in the crop: the layout that face embeddings commonly use.
 TEMPLATE = np.array([[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]])
@@ -25,7 +26,7 @@ def onto_template(five: NDArray[np.float32]) -> NDArray[np.float64]:
     return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
 
 
-def aligned(image: MatLike, five: NDArray[np.float32], margin: int = 0) -> MatLike:
+def aligned(image: Image, five: NDArray[np.float32], margin: int = 0) -> Image:
     mapping = onto_template(five)
     mapping[:, 2] += margin
     # A warp only samples, so a large face is cut at a multiple of the size and then averaged down.
@@ -33,5 +34,5 @@ def aligned(image: MatLike, five: NDArray[np.float32], margin: int = 0) -> MatLi
     mapping *= multiple
     mapping[:, 2] += (mapping[:, 0] + mapping[:, 1] - 1) / 2  # we count from a pixel's corner, OpenCV from its centre
     side = IDENTITY_PIXELS + 2 * margin
-    large = cv2.warpAffine(image, mapping, (side * multiple,) * 2, borderMode=cv2.BORDER_REPLICATE)
-    return cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA)
+    to_source = np.linalg.inv(np.vstack([mapping, (0, 0, 1)]))[:2]
+    return imaging.shrink(imaging.warp(image, to_source, side * multiple), side, side)

@@ -2,20 +2,25 @@
 
 import math
 from pathlib import Path
+from typing import NamedTuple
 
-import cv2
 import numpy as np
-from cv2.typing import MatLike
 
 from heedful.geometry import EYE_PIXELS, EYE_SIDE, FACE_VIEW_PIXELS, LEFT_EYE, RIGHT_EYE, aspect_ratio
 from heedful.measurements import Face
 
+from . import imaging
+from .imaging import Image
 from .runtime import load_network
 from .views import View
 
 FAR_EYE_HIDDEN_YAW = 35  # the nose is in its way
 REACH = EYE_SIDE * FACE_VIEW_PIXELS / 2  # from an eye's centre to its patch's edge, in a face view's pixels
-UPRIGHT = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+
+
+class SeenEye(NamedTuple):
+    closure: float
+    ear: float
 
 
 def eye_centres(face: Face) -> tuple[complex, complex]:
@@ -35,18 +40,18 @@ def eye_band(face: Face, view: View) -> View:
     return View(round(middle.real - width / 2), round(middle.imag - height / 2), width, height, columns, rows)
 
 
-def _patch(pixels: MatLike, centre: complex, across: complex, down: complex) -> MatLike:
+def _patch(pixels: Image, centre: complex, across: complex, down: complex) -> Image:
     """`across` and `down` are the steps from one of its pixels to the next."""
     first = centre - (across + down) * (EYE_PIXELS - 1) / 2 - (0.5 + 0.5j)
     mapping = np.array(((across.real, down.real, first.real), (across.imag, down.imag, first.imag)))
-    return cv2.warpAffine(pixels, mapping, (EYE_PIXELS, EYE_PIXELS), None, UPRIGHT, cv2.BORDER_REPLICATE)
+    return imaging.warp(pixels, mapping, EYE_PIXELS)
 
 
 class EyeNetwork:
     def __init__(self, models: Path | None = None) -> None:
         self._session = load_network("eye", models, "eyes")
 
-    def read(self, face: Face, view: View, pixels: MatLike) -> None:
+    def read(self, face: Face, view: View, pixels: Image) -> None:
         """Sets the face's eye points and measures, from its own view or its `eye_band`."""
         assert face.points is not None
         (left, right), scale, origin = eye_centres(face), view.width / view.columns, complex(view.x, view.y)
@@ -58,14 +63,14 @@ class EyeNetwork:
         )
         chances, outlines = self._session.run(("chances", "outlines"), {"eyes": np.array(patches)})
         eyes = [
-            (closed, aspect_ratio(outline))
+            SeenEye(closed, aspect_ratio(outline))
             for (closed, seen), outline, turned in zip(
                 chances.tolist(), outlines.tolist(), (-face.yaw, face.yaw), strict=True
             )
             if seen >= 0.5 and turned < FAR_EYE_HIDDEN_YAW
         ]
-        face.closure = (eyes[0][0] + eyes[-1][0]) / 2 if eyes else None
-        face.ear = (eyes[0][1] + eyes[-1][1]) / 2 if eyes else None
+        face.closure = (eyes[0].closure + eyes[-1].closure) / 2 if eyes else None
+        face.ear = (eyes[0].ear + eyes[-1].ear) / 2 if eyes else None
         points, (left_outline, right_outline) = face.points.view(np.complex64), outlines.view(np.complex64)
         points[LEFT_EYE] = left + scale * reach * left_outline
         points[RIGHT_EYE] = right - scale * reach * right_outline.conj()

@@ -1,4 +1,4 @@
-"""Reads the followed face, with no more work than has changed: a glance, its eyes alone, or all of it."""
+"""Reads the followed face, with no more work than has changed: a check for change, its eyes alone, or all of it."""
 
 import dataclasses
 import math
@@ -6,10 +6,10 @@ import math
 from heedful.measurements import Face
 
 from . import camera_health
+from .change_check import ChangeCheck
 from .eye_network import eye_band, eye_centres
 from .face_network import FaceNetwork
 from .frames import Frame
-from .glance import Glance
 from .views import View
 
 HEAD_SECONDS = 0.19  # a pose or mouth that has changed is kept this long; only a blink is quicker
@@ -17,33 +17,33 @@ HOLD_SECONDS = 1.0  # a reading is never kept longer
 FROZEN_SECONDS = 1.5  # before eyes frozen shut could read as drowsy
 SURE_EYES = 0.15  # a doubtful reading is not kept, or one wrong one could end a closure
 EYE_DRIFT = 0.03  # of the view's side; eyes that have moved further must be found again
-RESTLESS = 3  # after this many whole readings with no glance of use, only one in so many is glanced back at
+RESTLESS = 3  # after this many whole readings in a row, only one in so many is kept to compare with
 
 
 class Follower:
     def __init__(self, network: FaceNetwork, every_frame: bool) -> None:
         self._network, self._every_frame, self._stillness = network, every_frame, camera_health.Stillness()
         self._face: Face | None = None
-        self._glance: Glance | None = None
+        self._check: ChangeCheck | None = None
         self._read_at, self._in_a_row = -math.inf, 0
         self.frozen = False
 
     def read(self, seconds: float, frame: Frame, view: View, thorough: bool) -> Face | None:
-        age, glance = seconds - self._read_at, self._glance
+        age, check = seconds - self._read_at, self._check
         recent = age < HEAD_SECONDS and not thorough
         if (
-            glance
-            and glance.view == view
+            check
+            and check.view == view
             and age < HOLD_SECONDS
-            and glance.same_eyes(frame)
-            and (recent or glance.same_mouth(frame))
+            and check.same_eyes(frame)
+            and (recent or check.same_mouth(frame))
         ):
             self._in_a_row = 0
-            return glance.face
+            return check.face
         return (recent and self._read_eyes(frame, view)) or self._read_whole(seconds, frame, view)
 
     def forget(self) -> None:
-        self._face = self._glance = None
+        self._face = self._check = None
 
     def _read_eyes(self, frame: Frame, view: View) -> Face | None:
         before = self._face
@@ -69,5 +69,5 @@ class Follower:
             self._face = face
             doubtful = face.closure is not None and SURE_EYES < face.closure < 1 - SURE_EYES
             if not doubtful and (self._in_a_row < RESTLESS or self._in_a_row % RESTLESS == 0):
-                self._glance = Glance(frame, view, face)
+                self._check = ChangeCheck(frame, view, face)
         return face

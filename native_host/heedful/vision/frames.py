@@ -2,10 +2,9 @@
 
 from typing import NamedTuple, Protocol
 
-from cv2.typing import MatLike
-
 from heedful.geometry import Box
 
+from .imaging import Image
 from .views import View, cut, cut_in_colour
 
 PORTRAIT_SLACK = 0.15  # of its side; a face that has moved further is partly out of it
@@ -20,31 +19,31 @@ class Frame(Protocol):
     def face_view(self, wanted: View | None) -> View | None:
         """The view that this frame has of the followed face, which from a browser may be an older one."""
 
-    def look(self, view: View) -> tuple[MatLike, float] | None:
+    def look(self, view: View) -> tuple[Image, float] | None:
         """The view's pixels and the share of the camera's resolution that they were cut from."""
 
-    def patch(self, view: View) -> MatLike:
+    def patch(self, view: View) -> Image:
         """A view from within the followed face's."""
 
-    def portrait(self, box: Box) -> tuple[View, MatLike] | None:
+    def portrait(self, box: Box) -> tuple[View, Image] | None:
         """A view of that face in BGR, if this frame has one."""
 
 
 class WholeFrame:
-    def __init__(self, image: MatLike) -> None:
+    def __init__(self, image: Image) -> None:
         self._image = image
         self.size = (image.shape[1], image.shape[0])
 
     def face_view(self, wanted: View | None) -> View | None:
         return wanted
 
-    def look(self, view: View) -> tuple[MatLike, float]:
+    def look(self, view: View) -> tuple[Image, float]:
         return cut(self._image, view), 1
 
-    def patch(self, view: View) -> MatLike:
+    def patch(self, view: View) -> Image:
         return cut(self._image, view)
 
-    def portrait(self, box: Box) -> tuple[View, MatLike]:
+    def portrait(self, box: Box) -> tuple[View, Image]:
         view = View.of_face(box)
         return view, cut_in_colour(self._image, view)
 
@@ -54,14 +53,14 @@ class DeliveredViews(NamedTuple):
 
     size: tuple[int, int]
     face: View | None
-    pixels: dict[View, MatLike]
-    colour: MatLike | None = None  # the face's view again
+    pixels: dict[View, Image]
+    colour: Image | None = None  # the face's view again
 
-    def patch(self, view: View) -> MatLike:
+    def patch(self, view: View) -> Image:
         assert self.face
         return cut(self.pixels[self.face], View(*self.face.place_of(view), view.columns, view.rows))
 
-    def portrait(self, box: Box) -> tuple[View, MatLike] | None:
+    def portrait(self, box: Box) -> tuple[View, Image] | None:
         if self.face and self.colour is not None and self.face.shift_to(View.of_face(box)) < PORTRAIT_SLACK:
             return self.face, self.colour
         return None
@@ -69,7 +68,7 @@ class DeliveredViews(NamedTuple):
     def face_view(self, wanted: View | None) -> View | None:
         return self.face
 
-    def look(self, view: View) -> tuple[MatLike, float] | None:
+    def look(self, view: View) -> tuple[Image, float] | None:
         if view in self.pixels:
             return self.pixels[view], 1
         scene = View.of_scene(*self.size)

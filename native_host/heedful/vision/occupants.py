@@ -4,12 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cv2.typing import MatLike
-
 from heedful.geometry import Box
 from heedful.measurements import Face, OtherFace
 
 from . import motion
+from .imaging import Image
 from .pairing import pair_up
 
 LIVING_SHIFT = 0.3  # pixels of the scene view; noise on a dim poster gives a third of that
@@ -27,7 +26,7 @@ class Occupant:
     box: Box  # in the scene view's pixels
     first_seen: float
     seen_at: float
-    earlier: tuple[float, MatLike]  # the scene view that movement is measured from
+    earlier: tuple[float, Image]  # the scene view that movement is measured from
     resting: tuple[float, Box]
     overlooked: bool  # it was in the picture before it was first found
     moved_at: float = -math.inf
@@ -44,7 +43,7 @@ class Occupants:
         self._known: list[Occupant] = []
         self._visible: list[Occupant] = []
         self._student: Occupant | None = None
-        self._before: tuple[float, MatLike] | None = None
+        self._before: tuple[float, Image] | None = None
         self._patience = math.inf  # a first student may be very still, and must not be called nobody for it
 
     @property
@@ -55,7 +54,7 @@ class Occupants:
         if self._student:
             self._student.moved_at = now
 
-    def survey(self, now: float, scene: MatLike, boxes: Sequence[Box], following: bool) -> int | None:
+    def survey(self, now: float, scene: Image, boxes: Sequence[Box], following: bool) -> int | None:
         """Which of the faces is the student. If one is being followed, it comes first."""
         self._known = [each for each in self._known if now - each.seen_at < FORGET_SECONDS or not each.living]
         visible = [
@@ -86,7 +85,7 @@ class Occupants:
         """After darkness or a moved camera, a face that seems new may have been there all along."""
         self._before = None
 
-    def _recognise(self, now: float, scene: MatLike, boxes: Sequence[Box], following: bool) -> list[Occupant | None]:
+    def _recognise(self, now: float, scene: Image, boxes: Sequence[Box], following: bool) -> list[Occupant | None]:
         student = self._student
         candidates = [each for each in self._known if not (following and each is student)]
         pairs = pair_up([each.box for each in candidates], boxes[following:])
@@ -100,10 +99,10 @@ class Occupants:
                     break
         return found
 
-    def _was_there(self, scene: MatLike, box: Box) -> bool:
+    def _was_there(self, scene: Image, box: Box) -> bool:
         return self._before is not None and motion.looks_alike(self._before[1], scene, box)
 
-    def _meet(self, now: float, scene: MatLike, box: Box, everyone: Sequence[Box]) -> Occupant:
+    def _meet(self, now: float, scene: Image, box: Box, everyone: Sequence[Box]) -> Occupant:
         """A face has walked in if its place looked different, and nobody was standing in front of it."""
         occupant = Occupant(box, now, now, (now, scene), (now, box), self._was_there(scene, box))
         if self._before and not occupant.overlooked:
@@ -114,7 +113,7 @@ class Occupants:
                 occupant.moved_at = now
         return occupant
 
-    def _update(self, now: float, scene: MatLike, box: Box, occupant: Occupant) -> Occupant:
+    def _update(self, now: float, scene: Image, box: Box, occupant: Occupant) -> Occupant:
         since, earlier = occupant.earlier
         if not self._before or occupant not in self._visible:
             occupant.earlier = now, scene

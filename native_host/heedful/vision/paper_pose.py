@@ -61,10 +61,7 @@ class DbNet:
         return yaw, pitch, roll
 
 
-def pose_method(name: str, models: Path | None) -> Callable[[MatLike, Face], tuple[float, float, float]] | None:
-    """None for the face network's own pose, which a face already has."""
+def pose_method(name: str, models: Path | None) -> Callable[[MatLike, Face], tuple[float, float, float]]:
     if name not in POSE_METHODS:
         raise ValueError(f"pose must be one of {', '.join(POSE_METHODS)}, not {name!r}")
-    if name == "network":
-        return None
     return DbNet(models).pose if name == "db_net" else lambda _, face: pose_from_points(face)

@@ -16,8 +16,9 @@ from heedful.geometry import FACE_VIEW_PIXELS, MAX_IMAGE_PIXELS, Box
 from heedful.measurements import Face
 
 from .face_network import FaceNetwork
+from .imaging import halve, to_grey
 from .scene_network import Candidate, SceneNetwork, logit, merged, sigmoid
-from .views import View, check_image, cut, to_grey
+from .views import View, check_image, cut
 
 TILE, TILE_OVERLAP = 1280, 192  # the scene network's memory grows with its input
 SMALLEST_LEVEL = 64
@@ -56,7 +57,7 @@ def as_shown(image: MatLike) -> MatLike:
 def pyramid(grey: MatLike) -> list[MatLike]:
     levels = [grey]
     while min(levels[-1].shape) >= 2 * SMALLEST_LEVEL:
-        levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        levels.append(halve(levels[-1]))
     return levels
 
 

@@ -4,18 +4,26 @@ import math
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
-from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from heedful.geometry import Box
 
+from . import imaging
+from .imaging import Image
 from .runtime import load_network
 
 SIDE_MULTIPLE = 32
 SAME_FACE_OVERLAP, AGREEING_OVERLAP = 0.35, 0.45
 FULL_EVIDENCE_PIXELS = 64
+
+# What the network gives for each cell of the picture. The first and last are logits.
+CONFIDENCE = 0
+BOX = slice(1, 5)
+PLACE = slice(1, 3)  # the box's centre
+SIZE = slice(3, 5)
+POSE_AND_MASK = slice(5, 9)
+CHANCES = slice(0, 9, 8)
 
 
 def logit(chance: float) -> float:
@@ -52,7 +60,7 @@ def merged(candidates: list[Candidate]) -> list[Candidate]:
     """The surest candidate for each face, surest first, with the mean of the boxes that agree on it."""
     boxes, confidences = np.array([each.box for each in candidates]), np.array([each.confidence for each in candidates])
     kept = []
-    for index in cv2.dnn.NMSBoxes(boxes.tolist(), confidences.tolist(), 0, SAME_FACE_OVERLAP):
+    for index in imaging.suppress_overlaps(boxes, confidences, SAME_FACE_OVERLAP):
         near = np.flatnonzero(abs(boxes[:, 0] - boxes[index, 0]) < boxes[index, 2])
         votes = (overlaps(boxes[index, None], boxes[near])[0] > AGREEING_OVERLAP) * confidences[near] ** 2
         kept.append(candidates[index]._replace(box=Box(*(votes @ boxes[near] / votes.sum()).tolist())))
@@ -64,15 +72,16 @@ class SceneNetwork:
         self._session = load_network("scene", models, "picture")
 
     def find(
-        self, grey: MatLike, min_confidence: float, zoom: float = 1, origin: tuple[int, int] = (0, 0)
+        self, grey: Image, min_confidence: float, zoom: float = 1, origin: tuple[int, int] = (0, 0)
     ) -> list[Candidate]:
         """Faces of about 8 to 170 pixels, surest first. Boxes are moved by `origin`, then multiplied by `zoom`."""
         rows, columns = grey.shape
-        padded = cv2.copyMakeBorder(grey, 0, -rows % SIDE_MULTIPLE, 0, -columns % SIDE_MULTIPLE, cv2.BORDER_CONSTANT)
+        padded = np.zeros((rows + -rows % SIDE_MULTIPLE, columns + -columns % SIDE_MULTIPLE), np.uint8)
+        padded[:rows, :columns] = grey
         (cells,) = self._session.run(("cells",), {"picture": padded})
-        found = cells.T[cells[0] >= logit(min_confidence)]
-        found[:, 1:3] += origin - found[:, 3:5] / 2
-        found[:, 1:5] *= zoom
-        found[:, ::8] = 0.5 + np.tanh(found[:, ::8] / 2) / 2
-        kept = found[list(cv2.dnn.NMSBoxes(found[:, 1:5], found[:, 0], 0, SAME_FACE_OVERLAP))]
-        return [Candidate(Box(*row[1:5]), row[0], *row[5:]) for row in kept.tolist()]
+        found = cells.T[cells[CONFIDENCE] >= logit(min_confidence)]
+        found[:, PLACE] += origin - found[:, SIZE] / 2
+        found[:, BOX] *= zoom
+        found[:, CHANCES] = 0.5 + np.tanh(found[:, CHANCES] / 2) / 2
+        kept = found[imaging.suppress_overlaps(found[:, BOX], found[:, CONFIDENCE], SAME_FACE_OVERLAP)]
+        return [Candidate(Box(*row[BOX]), row[CONFIDENCE], *row[POSE_AND_MASK]) for row in kept.tolist()]

@@ -2,12 +2,11 @@
 
 import math
 
-from cv2.typing import MatLike
-
 from heedful.geometry import Box
 from heedful.measurements import Face
 
 from . import motion
+from .imaging import Image
 
 TURNED_YAW, BENT_PITCH = 45, -20
 AVERTED_SECONDS = 1.5  # a face lost this soon after was lost by turning
@@ -20,8 +19,8 @@ SETTLE_SECONDS = 1  # and one that does not
 
 class Seat:
     def __init__(self) -> None:
-        self._last_sight: tuple[MatLike, Box] | None = None
-        self._since_loss: MatLike | None = None
+        self._last_sight: tuple[Image, Box] | None = None
+        self._since_loss: Image | None = None
         self._face_at = self._averted_at = self._stirred_at = -math.inf
 
     def saw(self, now: float, face: Face) -> None:
@@ -29,10 +28,10 @@ class Seat:
         if abs(face.yaw) > TURNED_YAW or face.pitch < BENT_PITCH:
             self._averted_at = now
 
-    def remember(self, scene: MatLike, face: Box) -> None:
+    def remember(self, scene: Image, face: Box) -> None:
         self._last_sight = scene, face
 
-    def taken(self, now: float, scene: MatLike) -> bool:
+    def taken(self, now: float, scene: Image) -> bool:
         """Asked for each scene with no student's face. Once the seat has been seen empty, it stays so."""
         if not self._last_sight:
             return False

@@ -4,16 +4,14 @@ import math
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
-from cv2.typing import MatLike
-
 from heedful.geometry import Box
 from heedful.measurements import Face, Observation, OtherFace
 
-from . import camera_health
+from . import camera_health, imaging
 from .face_network import FaceNetwork
 from .follower import Follower
 from .frames import Frame
+from .imaging import Image
 from .occupants import Occupants
 from .scene_network import Candidate, SceneNetwork
 from .seat import Seat
@@ -42,7 +40,7 @@ class Settled(NamedTuple):
     """A scene that held only the student, or nobody."""
 
     seconds: float
-    thumbnail: MatLike
+    thumbnail: Image
     occupied: bool
 
 
@@ -57,7 +55,7 @@ class Tracker:
         self._follower.forget()
         self._view: View | None = None
         self._occupants, self._seat = Occupants(), Seat()
-        self._thumbnail: MatLike | None = None
+        self._thumbnail: Image | None = None
         self._face_at = self._scene_at = -math.inf
         self._others: tuple[OtherFace, ...] = ()
         self._settled: Settled | None = None
@@ -106,7 +104,7 @@ class Tracker:
             return seconds - self._scene_at >= SCENE_SECONDS
         return seconds - self._face_at < EAGER_SECONDS or seconds - self._scene_at >= SEARCH_SECONDS
 
-    def _scene_if_due(self, seconds: float, frame: Frame) -> tuple[MatLike, float] | None:
+    def _scene_if_due(self, seconds: float, frame: Frame) -> tuple[Image, float] | None:
         return frame.look(View.of_scene(*self._size)) if self._scene_due(seconds) else None
 
     def _plausible(self, box: Box) -> bool:
@@ -124,7 +122,7 @@ class Tracker:
             if face.closure - self._least_closure > BLINK_CLOSURE:
                 self._occupants.blinked(seconds)
 
-    def _check_camera(self, seconds: float, scene: MatLike) -> bool:
+    def _check_camera(self, seconds: float, scene: Image) -> bool:
         before, small = self._thumbnail, camera_health.thumbnail(scene)
         frozen = self._room_stillness.seconds(seconds, scene) >= FROZEN_ROOM_SECONDS
         self._blind = frozen or camera_health.dark_or_covered(small)
@@ -141,13 +139,13 @@ class Tracker:
         around = Box.around(*face.box.centre, 1.6 * face.box.size, 1.8 * face.box.size) if face else Box(0, 0, 0, 0)
         return not camera_health.changed_outside(settled.thumbnail, self._thumbnail, around, self._size)
 
-    def _survey(self, seconds: float, frame: Frame, scene: MatLike, followed: Face | None) -> Face | None:
+    def _survey(self, seconds: float, frame: Frame, scene: Image, followed: Face | None) -> Face | None:
         """Find the faces in the scene, and choose the student among them."""
         zoom = max(self._size) / max(scene.shape)
         candidates = self._scene_network.find(scene, CANDIDATE_CONFIDENCE, zoom)
         sure = any(each.confidence >= SURE_CANDIDATE and each.box.size > max(self._size) / 5 for each in candidates)
         if not (followed or sure) and min(scene.shape) > 1:  # a face that fills the frame is too large at full size
-            halved = cv2.resize(scene, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            halved = imaging.halve(scene)
             candidates += self._scene_network.find(halved, CANDIDATE_CONFIDENCE, 2 * zoom)
         found = followed is None or any(each.box.overlap(followed.box) > 0.5 for each in candidates)
         self._unseen_scenes = 0 if found else self._unseen_scenes + 1

@@ -2,11 +2,13 @@
 
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
-from cv2.typing import MatLike
+from numpy.typing import NDArray
 
 from heedful.geometry import FACE_VIEW_MARGIN, FACE_VIEW_PIXELS, Box
+
+from . import imaging
+from .imaging import Image
 
 SCENE_VIEW_PIXELS = 256  # on the longer side
 UNTHREADED_PIXELS = 90_000  # to make more than this grey, OpenCV wakes threads that cost more than the work
@@ -38,6 +40,10 @@ class View(NamedTuple):
         scale = self.columns / self.width
         return round((inner.x - self.x) * scale), round((inner.y - self.y) * scale), inner.columns, inner.rows
 
+    def to_pixels(self, points: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Rows of x and y in the frame, as places in this view's pixels."""
+        return (points - (self.x, self.y)) * (self.columns / self.width)
+
     def shift_to(self, other: "View") -> float:
         """As a share of this view's side."""
         return max(abs(other.x - self.x), abs(other.y - self.y), abs(other.width - self.width)) / self.width
@@ -52,27 +58,23 @@ def check_image(image: Any, depths: tuple[str, ...] = ("uint8",)) -> None:
         raise ValueError(f"an image must be height x width x 3 (BGR), or grey, not {image.shape}")
 
 
-def to_grey(image: MatLike) -> MatLike:
-    return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if image.shape[2:] > (1,) else image.reshape(image.shape[:2])
-
-
-def _inside(image: MatLike, x: int, y: int, width: int, height: int) -> MatLike | None:
+def _inside(image: Image, x: int, y: int, width: int, height: int) -> Image | None:
     part = image[y : y + height, x : x + width]
     return part if x >= 0 <= y and part.shape[:2] == (height, width) else None
 
 
-def cut(image: MatLike, view: View) -> MatLike:
+def cut(image: Image, view: View) -> Image:
     x, y, width, height, columns, rows = view
     if width * height < UNTHREADED_PIXELS and (part := _inside(image, x, y, width, height)) is not None:
-        return cv2.resize(to_grey(part), (columns, rows))
-    return to_grey(cut_in_colour(image, view))
+        return imaging.resize(imaging.to_grey(part), columns, rows)
+    return imaging.to_grey(cut_in_colour(image, view))
 
 
-def cut_in_colour(image: MatLike, view: View) -> MatLike:
+def cut_in_colour(image: Image, view: View) -> Image:
     """The view's pixels; black where it reaches past the image, as on a browser's canvas."""
     x, y, width, height, columns, rows = view
     if (part := _inside(image, x, y, width, height)) is not None:
-        return cv2.resize(part, (columns, rows))
+        return imaging.resize(part, columns, rows)
     left, top = max(x, 0), max(y, 0)
     right, bottom = min(x + width, image.shape[1]), min(y + height, image.shape[0])
     part = image[top : max(top, bottom), left : max(left, right)]
@@ -81,6 +83,6 @@ def cut_in_colour(image: MatLike, view: View) -> MatLike:
     first_row, last_row = round((top - y) * down), round((bottom - y) * down)
     pixels = np.zeros((rows, columns, *image.shape[2:]), np.uint8)
     if last_column > first_column and last_row > first_row:
-        shrunk = cv2.resize(part, (last_column - first_column, last_row - first_row))
+        shrunk = imaging.resize(part, last_column - first_column, last_row - first_row)
         pixels[first_row:last_row, first_column:last_column] = shrunk.reshape(shrunk.shape[:2] + image.shape[2:])
     return pixels

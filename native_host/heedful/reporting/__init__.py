@@ -1,1 +1,0 @@
-"""Summaries, their signatures, the outbox and the client of the course site. No pixels come here."""

@@ -1,0 +1,48 @@
+"""Comparing the eyes and mouth with how they looked, for far less than a reading, tells whether that still holds."""
+
+import math
+
+from heedful.geometry import FACE_VIEW_PIXELS, INNER_LIPS, LEFT_EYE, RIGHT_EYE
+from heedful.measurements import Face
+
+from . import imaging
+from .frames import Frame
+from .imaging import Image
+from .views import View
+
+# A part's width and height in the view's pixels, and the change that it is allowed, as a share of its contrast.
+# On training portraits, a lid that falls a quarter of the way changes an eye by that much.
+EYE, MOUTH = (18, 10, 0.25), (24, 14, 0.45)
+
+
+def _smooth(frame: Frame, patch: View) -> Image:
+    return imaging.blur(frame.patch(patch))
+
+
+class Part:
+    def __init__(self, frame: Frame, scale: float, outline: list[list[float]], kind: tuple[int, int, float]) -> None:
+        (x0, y0), (x1, y1), (columns, rows, allowed) = outline[0], outline[len(outline) // 2], kind
+        width, height = math.ceil(columns * scale), math.ceil(rows * scale)
+        self._patch = View(round((x0 + x1 - width) / 2), round((y0 + y1 - height) / 2), width, height, columns, rows)
+        self._pixels = _smooth(frame, self._patch)
+        self._allowed = allowed * math.sqrt(columns * rows) * imaging.contrast(self._pixels)
+
+    def same(self, frame: Frame) -> bool:
+        return imaging.distance(_smooth(frame, self._patch), self._pixels) <= self._allowed
+
+
+class ChangeCheck:
+    """How one face looked when it was read."""
+
+    def __init__(self, frame: Frame, view: View, face: Face) -> None:
+        assert face.points is not None
+        self.view, self.face = view, face
+        points, scale = face.points[: INNER_LIPS.stop].tolist(), view.width / FACE_VIEW_PIXELS
+        self._left, self._right = Part(frame, scale, points[LEFT_EYE], EYE), Part(frame, scale, points[RIGHT_EYE], EYE)
+        self._mouth = Part(frame, scale, points[INNER_LIPS], MOUTH)
+
+    def same_eyes(self, frame: Frame) -> bool:
+        return self._left.same(frame) and self._right.same(frame)
+
+    def same_mouth(self, frame: Frame) -> bool:
+        return self._mouth.same(frame)

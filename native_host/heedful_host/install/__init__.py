@@ -1,0 +1,1 @@
+"""Registering the host with browsers, and checking an installation."""
