@@ -99,6 +99,7 @@ interface SelfView {
   scene_columns: number;
   face: string | null;
   outlines: [number, number][][];
+  gaze: [number, number][][];
   light: "dim" | "backlit" | null;
 }
 

@@ -66,6 +66,7 @@ def test_analyze_writes_every_output(lecture, tmp_path):
     rows = list(csv.DictReader(table.read_text().splitlines()))
     assert len(rows) == 165 and [rows[frame]["eyes_closed"] for frame in (10, 70, 160)] == ["0", "1", ""]
     assert len({(row["yaw"], row["pitch"], row["roll"]) for row in rows[:40]}) > 35  # each frame is measured
+    assert abs(float(rows[10]["gaze_yaw"])) < 10 and (rows[70]["gaze_pitch"], rows[10]["fatigue"]) == ("", "0.0")
     html = page.read_text()
     assert "léçon &lt;b&gt; 1.mp4" in html and "long closure" in html and "src=" not in html and "href=" not in html
     drawn, plain = (list(Video(path).frames()) for path in (overlay, lecture))

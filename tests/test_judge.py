@@ -9,9 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from heedful.geometry import Box
-from heedful.judge import Judge
+from heedful.judge import PRESETS, Judge
 from heedful.judge.coach import Coach
-from heedful.judge.settings import PRESETS
 from heedful.judge.timing import RecentMean
 from heedful.measurements import Face, Observation, OtherFace, Signals
 
@@ -24,7 +23,10 @@ def face(**changes):
 
 SCREEN, SHUT, NOBODY, BLIND = face(), face(closure=0.98, ear=0.03), Observation(), Observation(blind=True)
 FAR_BACK = face(box=Box(290, 200, 62, 77))
-NOTES = face(pitch=-35, closure=0.9, ear=0.06)  # from above, lowered lids look shut
+NOTES = face(pitch=-35, closure=0.9, ear=0.06, lowered_chance=0.4)  # from above, lowered lids look shut
+LOOKING = face(gaze_yaw=0, gaze_pitch=-5)
+PHONE = face(pitch=-12, gaze_yaw=5, gaze_pitch=-30, ear=0.16)
+SUNGLASSES = face(closure=None, ear=None)
 YAWN = face(mar=0.85)
 
 
@@ -165,11 +167,117 @@ def test_a_marked_second_screen_is_a_place_to_look():
     assert story.then(10, face(yaw=-55))[-1].state == "distracted"
 
 
-def test_taking_notes_is_attentive_until_two_unbroken_minutes():
+@pytest.mark.parametrize(
+    ("screen", "notes"), [(SCREEN, NOTES), (LOOKING, PHONE), (SUNGLASSES, face(pitch=-35, ear=None))]
+)
+def test_notes_in_turn_with_the_screen_score_lower_and_stay_attentive(screen, notes):
+    story = settled(scene=screen)
+    readings = story.then(13, screen, 13, notes, times=12)
+    assert states(readings) == {"attentive"} and 60 < readings[-1].score < 70 and not story.events
+
+
+@pytest.mark.parametrize("fps", [1, 15])
+@pytest.mark.parametrize("glance", [0.5, 5])
+@pytest.mark.parametrize("down", [NOTES, PHONE])
+def test_a_glance_up_does_not_reset_looking_down(down, glance, fps):
+    story = settled(fps=fps, scene=LOOKING)
+    story.then(85, down)
+    assert "attentive" not in states(story.then(glance, LOOKING, 85, down, times=3))
+    assert story.then(15, LOOKING)[-1].state == "attentive"
+
+
+@pytest.mark.parametrize("down", [NOTES, PHONE, face(pitch=-32)])
+def test_the_lap_is_never_learnt_as_the_screen(down):
+    story = Story()
+    story.then(80, down)
+    assert "attentive" not in states(story.then(300, down))
+
+
+def test_attention_follows_the_eyes_and_falls_back_to_the_head():
+    def last(scene):
+        return settled(scene=LOOKING).then(12, scene)[-1].state
+
+    assert last(face(yaw=0, gaze_yaw=42, gaze_pitch=-5)) == "distracted"
+    assert last(face(yaw=42, gaze_yaw=0, gaze_pitch=-5)) == "attentive"
+    assert last(face(yaw=42, closure=None, ear=None)) == "distracted"
+
+
+def test_shut_eyes_score_nothing_but_blinks_cost_nothing():
     story = settled()
-    assert states(story.then(100, NOTES, 1, SCREEN, times=3)) == {"attentive"} and not story.events
-    assert states(story.then(119, NOTES)) == {"attentive"}
-    assert story.then(8, NOTES)[-1].state == "distracted"
+    assert story.then(0.3, SHUT, 2, SCREEN, times=10)[-1].score > 99.9
+    assert story.then(11, SHUT)[-1].score == pytest.approx(0, abs=0.01)
+
+
+def test_a_sleeper_with_a_bowed_head_is_found_by_their_still_lids():
+    asleep = face(pitch=-35, closure=0.9, ear=0.03)
+    assert settled().then(100, asleep)[-1][:2] == ("drowsy", pytest.approx(0, abs=0.01))
+    reading_lines = (4, asleep, 0.5, face(pitch=-35, closure=0.1, ear=0.13))
+    assert "drowsy" not in states(settled().then(*reading_lines, times=40))
+
+
+def test_lids_that_follow_the_gaze_down_are_not_sleep():
+    assert states(settled(scene=LOOKING).then(2, PHONE, 10, face(closure=0.9, ear=0.07, lowered_chance=0.4))) == {
+        "attentive"
+    }
+
+
+def test_a_laugh_is_neither_sleep_nor_a_yawn():
+    story = settled()
+    assert states(story.then(5, face(closure=0.99, ear=0.02, mar=0.6, mouth_width=1.05), 1, SCREEN)) == {"attentive"}
+    assert story.kinds() == ["talk"]
+
+
+def test_leaning_in_at_first_does_not_make_sitting_back_far():
+    near, back = (face(box=Box(200, 90, 0.8 * size, size)) for size in (300, 140))
+    assert states(Story().then(3, near._replace(frame_side=480), 180, back._replace(frame_side=480))) == {"attentive"}
+    assert Story().then(3, near, 90, back)[-1].state == "attentive"  # and any distance is learnt in the end
+
+
+@pytest.mark.parametrize("turn", [45, -45])
+@pytest.mark.parametrize("seconds", [3, 200])
+def test_a_centre_that_was_learnt_turned_is_corrected(turn, seconds):
+    story, past_the_camera = Story(), face(yaw=-turn / 5, gaze_yaw=-turn / 5, gaze_pitch=0)
+    story.then(seconds, face(yaw=turn, gaze_yaw=turn, gaze_pitch=0), 6, past_the_camera)
+    readings = story.then(130, past_the_camera)
+    assert states(readings) == {"attentive"} and readings[-1].score > 95
+
+
+@pytest.mark.parametrize("fps", [1, 2, 3])
+def test_blinks_caught_at_a_low_frame_rate_are_not_closures(fps):
+    story = settled(fps=fps)
+    readings = story.then(0.3, SHUT, 1.7, SCREEN, times=150)
+    assert states(readings) == {"attentive"} and set(story.kinds()) == {"blink"}
+    assert story.then(5, SHUT)[-1].state == "drowsy"
+
+
+def blinks(length, every):
+    return length, SHUT, every - length, SCREEN
+
+
+@pytest.mark.parametrize("fps", [10, 15, 30])
+def test_fatigue_rises_with_slower_blinks_and_is_not_yet_drowsy(fps):
+    story = Story(fps=fps)
+    assert max(each.fatigue for each in story.then(*blinks(0.2, 4), times=45)) < 10
+    readings = story.then(*blinks(0.5, 3), times=30)
+    assert readings[-1].fatigue > 80 and readings[-1].fatigue_alert and states(readings) == {"attentive"}
+    assert story.then(*blinks(0.2, 4), times=17)[-1][-2:] == (False, pytest.approx(0, abs=10))
+
+
+@pytest.mark.parametrize("script", [blinks(0.2, 2), (13, NOTES, 13, SCREEN), (20, SUNGLASSES)])
+def test_more_blinks_of_the_same_length_notes_and_hidden_eyes_are_not_fatigue(script):
+    story = Story()
+    story.then(*blinks(0.2, 4), times=45)
+    assert not any(each.fatigue_alert for each in story.then(*script, times=40))
+
+
+def test_there_is_no_fatigue_without_eyes_to_see():
+    assert Story().then(5, SUNGLASSES)[-1].fatigue is None and settled().then(5, NOBODY)[-1].fatigue is None
+
+
+def test_tiredness_brings_the_break_reminder_forward():
+    coach = Coach(PRESETS["default"])
+    advice = {now: coach.step(now, "attentive", True, 50, 80 if now > 900 else 0) for now in range(1500)}
+    assert {now: kind for now, kind in advice.items() if kind} == {931: "break"}
 
 
 def test_eyes_that_drop_just_before_the_head_are_not_a_nod():
@@ -180,7 +288,8 @@ def test_eyes_that_drop_just_before_the_head_are_not_a_nod():
 
 def test_lowered_lids_are_not_sleep():
     story = settled()
-    assert states(story.then(40, face(closure=0.6, ear=0.13), 1, SCREEN)) == {"attentive"} and not story.events
+    for lowered in (face(closure=0.6, ear=0.13), face(closure=0.95, ear=0.04, lowered_chance=0.95)):
+        assert states(story.then(25, lowered, 1, SCREEN)) == {"attentive"} and not story.events
 
 
 def test_an_unsure_pose_accuses_nobody():
@@ -206,6 +315,13 @@ def test_a_blink_that_opens_slowly():
     assert story.kinds() == ["blink"]
 
 
+@pytest.mark.parametrize(("seconds", "kinds"), [(0.1, ["blink"]), (0.6, [])])
+def test_a_shallow_dip_is_a_blink_only_if_it_is_quick(seconds, kinds):
+    story = settled()
+    story.then(seconds, face(ear=0.19), 1, SCREEN)
+    assert story.kinds() == kinds
+
+
 def test_a_blink_whose_shut_frame_was_missed():
     story = settled()
     story.then(0.06, face(closure=0.2, ear=0.14), 1, SCREEN)
@@ -216,7 +332,7 @@ def test_a_blink_whose_shut_frame_was_missed():
 def test_eyes_that_stay_shut_are_drowsy_within_three_seconds(awake_first):
     story = Story()
     story.then(awake_first, SCREEN)
-    assert states(story.then(2, SHUT)) == {"attentive"}
+    assert "drowsy" not in states(story.then(2, SHUT))
     assert story.then(1, SHUT)[-1].state == "drowsy"
     assert states(story.then(300, SHUT)) == {"drowsy"}
 
@@ -340,7 +456,8 @@ def test_declined_signals_leave_no_trace():
     assert {each[:2] for each in story.then(20, face(yaw=70), 1, SCREEN)} == {("present", None)} and not story.events
     story.judge.signals = Signals(fatigue=False)
     readings = story.then(10, SCREEN, 30, SHUT, 5, YAWN, 1, SCREEN)[150:]
-    assert {(each.state, each.fatigue_alert) for each in readings} == {("attentive", False)} and not story.events
+    assert {(each.fatigue_alert, each.fatigue, each.eyes_shut) for each in readings} == {(False, None, None)}
+    assert states(readings) == {"attentive", "distracted"} and not story.events
 
 
 @pytest.mark.parametrize(
@@ -369,6 +486,8 @@ faces = st.builds(
     closure=st.none() | st.floats(0, 1),
     ear=st.none() | st.floats(0, 1),
     mar=st.none() | st.floats(0, 2),
+    gaze_yaw=st.none() | st.floats(-90, 90),
+    gaze_pitch=st.floats(-90, 90),
 )
 
 
@@ -382,6 +501,7 @@ def test_any_story_gives_sound_readings(preset, steps):
         reading = judge.step(now, seen)
         assert (reading.score is None) == (reading.state in ("nobody", "unknown"))
         assert reading.score is None or 0 <= reading.score <= 100
+        assert reading.fatigue is None or 0 <= reading.fatigue <= 100
         assert reading.state == "unknown" or not seen.blind
         assert all(0 <= event.start <= event.end <= now + 1e-9 for event in reading.events)
 

@@ -116,6 +116,49 @@ def test_the_student_stays_the_student_when_a_larger_face_leans_in_and_even_hide
     assert story((0.1, student, larger))[0][0].face.box.centre[0] > 320
 
 
+def test_a_face_on_the_students_shirt_is_nobody():
+    student, printed = figure(320, 0.65, y=120), figure(320, 0.45, y=350, person=PERSON[:290])
+    (readings,) = story((12, student, printed))
+    assert states(readings[FPS:]) == {"attentive"} and readings[-1].faces == 1
+
+
+def test_a_face_on_a_television_is_neither_company_nor_the_student_once_they_leave():
+    def television(frame, at):
+        picture = np.full_like(frame, 150)
+        figure(520, 0.4, y=110)(picture, at)
+        frame[25:205, 425:615] = 15
+        frame[35:195, 435:605] = picture[35:195, 435:605]
+
+    there, gone, back = story((12, television, STUDENT), (20, television), (3, television, STUDENT))
+    assert states(there) == {"attentive"} and states(gone[4 * FPS :]) == {"nobody"}
+    assert back[-1].face.box.centre[0] < 320
+
+
+def test_two_people_side_by_side_are_several():
+    (readings,) = story((30, figure(160, 0.7), figure(480, 0.65)))
+    assert states(readings[5 * FPS :]) == {"several"}
+
+
+@pytest.mark.parametrize("turns", [1, -1])
+def test_a_student_who_lies_on_their_side_is_followed(turns):
+    last = watch(live(np.ascontiguousarray(np.rot90(seated(), -turns)), 3))[-1]
+    upright = watch(live(seated(), 1))[-1].face
+    assert (last.state, last.face.eyes_closed) == ("attentive", False)
+    assert last.face.roll == pytest.approx(upright.roll + 90 * turns, abs=6)
+
+
+def test_hair_before_a_plain_wall_keeps_the_seat_and_the_bare_wall_does_not():
+    wall = np.full((192, 256), 200, np.uint8)
+    body = cv2.rectangle(wall.copy(), (70, 130), (186, 192), 40, -1)
+    facing = cv2.ellipse(body.copy(), (128, 80), (30, 45), 0, 0, 360, 140, -1)
+    bent = cv2.ellipse(body.copy(), (128, 105), (32, 42), 0, 0, 360, 30, -1)
+    for scene, taken in ((bent, True), (wall, False)):
+        seat = Seat()
+        seat.remember(facing, box := Box(96, 40, 64, 80))
+        seat.saw(0, Face(box, 1, 0, 0, 0, 3, 0))
+        assert {seat.taken(second, scene) for second in range(2, 60)} == {taken}
+
+
 def test_a_head_bent_until_only_hair_shows_is_unknown_and_an_empty_chair_is_nobody():
     bent = PERSON.copy()
     bent[40:270, 70:270] = cv2.resize(PERSON[:60, 110:230], (200, 230))

@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 import heedful
 from heedful.assets import asset_folder
+from heedful.vision.eye_network import EyeNetwork
 from heedful.vision.face_network import pose_from_axes
 from heedful.vision.views import View, cut
 from heedful_demo import footage
@@ -69,6 +70,37 @@ def test_angles_follow_aflw2000s_order():
         assert pose_from_axes(axes) == pytest.approx((yaw, pitch, roll))
 
 
+def looking_aside(picture, across):
+    """The portrait, with each iris slid sideways inside its lids."""
+    points, result = heedful.find_faces(picture)[0].points, picture.copy()
+    for eye in (points[:6], points[6:12]):
+        inside = cv2.fillPoly(np.zeros(picture.shape[:2], np.uint8), [eye.round().astype(np.int32)], 1) > 0
+        result[inside] = np.roll(picture, across, axis=1)[inside]
+    return result
+
+
+def test_gaze_follows_the_iris_and_turns_with_the_picture():
+    aside = looking_aside(seated(), -6)
+    ahead, left, right = (heedful.find_faces(picture)[0] for picture in (seated(), aside, aside[:, ::-1]))
+    assert left.gaze_yaw < -10 and right.gaze_yaw > 10 and max(map(abs, ahead.gaze)) < 6
+    on_its_side = watch(live(np.ascontiguousarray(np.rot90(aside, -1)), 1))[-1].face
+    assert on_its_side.gaze_pitch == pytest.approx(-left.gaze_yaw, abs=6)  # the picture's left has become up
+    assert heedful.find_faces(eyes_shut(seated()))[0].gaze is None
+
+
+def test_a_face_with_an_animals_eyes_is_no_student(monkeypatch):
+    """The tests hold no picture of a pet, so here the eye network's answer is given. `tools.evaluate` has real ones."""
+    read, chances = EyeNetwork.read, itertools.chain([0], itertools.repeat(1))
+
+    def reading_a_cat(self, face, *view):
+        read(self, face, *view)
+        face.animal_chance = next(chances)
+
+    monkeypatch.setattr(EyeNetwork, "read", reading_a_cat)
+    readings = watch(live(seated(), 8))
+    assert readings[0].face and not any(each.face for each in readings[60:])
+
+
 def test_what_is_covered_has_no_measure():
     picture = seated()
     bare = heedful.find_faces(picture)[0]
@@ -76,7 +108,7 @@ def test_what_is_covered_has_no_measure():
     for eye in (bare.points[:6], bare.points[6:12]):
         cv2.ellipse(picture, eye.mean(axis=0).astype(int).tolist(), (32, 26), 0, 0, 360, (15, 15, 15), -1)
     covered = heedful.find_faces(picture)[0]
-    assert (covered.eyes_closed, covered.ear) == (None, None) and covered.mar is not None
+    assert (covered.eyes_closed, covered.ear, covered.gaze_yaw) == (None, None, None) and covered.mar is not None
 
     picture, (x, y), height = seated(), bare.box.centre, bare.box.height
     cv2.ellipse(

@@ -10,7 +10,21 @@ from pathlib import Path
 
 import cv2
 
-from .evaluation import eyes, identity, pose, scene, speed, states, system, verdicts, wider
+from .evaluation import (
+    attention,
+    eyes,
+    fatigue,
+    gaze,
+    identity,
+    pose,
+    presence,
+    scene,
+    speed,
+    states,
+    system,
+    verdicts,
+    wider,
+)
 from .evaluation.material import Setup
 from .evaluation.rows import Row, with_rows
 
@@ -28,6 +42,9 @@ COUNTED: tuple[Measure, ...] = (
     *(identity.lfw, identity.mfr2, identity.strangers_by_group),
     *(scene.webcam_range, scene.false_faces, scene.one_pass_pose, scene.masks, pose.head_pose),
     *(states.faces_held, states.empty_rooms, states.yawns, states.turned_heads),
+    *(attention.rated_students, attention.looking_down, attention.lowered_and_laughing, attention.baselines),
+    *(attention.low_frame_rate, attention.sunglasses, gaze.gaze_error, gaze.by_group, fatigue.real_drowsiness),
+    *(presence.other_faces, presence.hard_to_see, presence.pets),
     *(eyes.eye_state, eyes.blinks, eyes.shut_eyes, eyes.dimmed_portraits),
 )
 MEASURES = {measure.__name__: measure for measure in (*TIMED, *COUNTED)}
@@ -55,13 +72,19 @@ def main() -> None:
     parser.add_argument("--lists", type=Path, required=True, help="the folder with open-eyes.txt and clips/")
     parser.add_argument("--models", type=Path, help="default: the shipped ones")
     parser.add_argument("--page", type=Path, metavar="FILE", help="also write the figures into docs/benchmarks.md")
+    parser.add_argument(
+        "--use",
+        choices=("training", "evaluation"),
+        default="evaluation",
+        help="whose pictures; choose settings only with training",
+    )
     parser.add_argument("--jobs", type=int, help="measures of accuracy at once; default: one a core")
     parser.add_argument(
         "--only", nargs="+", choices=MEASURES, default=list(MEASURES), metavar="MEASURE", help=", ".join(MEASURES)
     )
     args = parser.parse_args()
     failed = False
-    for name, rows in results(Setup(args.data, args.lists, args.models), args.only, args.jobs):
+    for name, rows in results(Setup(args.data, args.lists, args.models, args.use), args.only, args.jobs):
         print(name, *(f"  {' | '.join(filter(None, row.cells()))}" for row in rows), sep="\n", flush=True)
         failed |= rows[0].heedful.startswith("Not measured")
         if args.page:

@@ -83,6 +83,11 @@ def category(summary: Summary) -> str:
     return {"nobody": "away", "several": "unknown"}.get(state, state)
 
 
+def shown_state(summary: Summary) -> str:
+    """Of one student. An alert with no drowsy time is fatigue before sleep."""
+    return "tired" if summary.fatigue_alert and not summary.seconds.drowsy else category(summary)
+
+
 def amounts_of(summary: Summary) -> dict[Topic, dict[str, int]]:
     kind = category(summary)
     amounts = {topic: {kind: 1} if kind in names else {} for topic, names in COUNTS.items()}

@@ -24,7 +24,7 @@ function draw(id, base64, columns) {
   return context;
 }
 
-on("sight", ({ scene, scene_columns, face, outlines, light }) => {
+on("sight", ({ scene, scene_columns, face, outlines, gaze, light }) => {
   show("views", input("mirror").checked);
   show("light", light ? text(`light_${light}`) : "");
   draw("scene", scene, scene_columns);
@@ -32,6 +32,8 @@ on("sight", ({ scene, scene_columns, face, outlines, light }) => {
   if (!face) return;
   const context = Object.assign(draw("face", face, FACE_COLUMNS), { strokeStyle: "#ffdc3c", lineWidth: 0.75 });
   for (const outline of outlines) context.stroke(new Path2D(`M${outline.join(" ")}Z`));
+  Object.assign(context, { strokeStyle: "#ff50c8", lineWidth: 1.25, lineCap: "round" });
+  for (const line of gaze) context.stroke(new Path2D(`M${line.join(" ")}`));
 });
 
 /** It costs more than plain watching, so it runs only while it can be seen. */

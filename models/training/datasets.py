@@ -1,9 +1,11 @@
 """Where each public set lies in the data folder, and which part of it may be trained on."""
 
 import math
+import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
 import cv2
@@ -44,6 +46,60 @@ def closed_eyes(data: Path, *, training: bool) -> list[Path]:
 def utkface(data: Path, *, training: bool) -> list[Path]:
     digits = "23456789" if training else "0"
     return [path for path in pictures(data / "utkface") if path.name.split(".")[0][-1] in digits]
+
+
+class Look(NamedTuple):
+    """A picture of somebody who was told where to look. Angles are ours, against the line to the camera."""
+
+    path: Path
+    person: int
+    yaw: float
+    pitch: float
+
+
+def columbia_gaze(data: Path, use: Literal["training", "evaluation"]) -> list[Look]:
+    looks = []
+    for path in sorted(pictures(data / "columbia-gaze"), key=lambda path: path.name):
+        person, _distance, _head_yaw, up, right = path.stem.split("_")
+        wanted = int(person) % 2 == 0 if use == "training" else int(person) % 4 == 1
+        if wanted:
+            looks.append(Look(path, int(person), float(right.removesuffix("H")), float(up.removesuffix("V"))))
+    return looks
+
+
+def strip_as_face(strip: MatLike) -> MatLike:
+    """Columbia's strip of both eyes, continued to an oval, which reads as a masked face."""
+    above, below, margin = 45, 95, 60
+    small = cv2.resize(strip, None, fx=2 / 3, fy=2 / 3, interpolation=cv2.INTER_AREA)
+    continued = cv2.copyMakeBorder(small, above, below, 0, 0, cv2.BORDER_REPLICATE)
+    face = cv2.GaussianBlur(continued, (0, 0), 6)
+    face[above:-below] = small
+    height, width = face.shape[:2]
+    oval = np.zeros((height, width), np.uint8)
+    cv2.ellipse(oval, (width // 2, height // 2), (width // 2 + 4, height // 2), 0, 0, 360, (255,), -1)
+    face[oval == 0] = 60
+    return cv2.copyMakeBorder(face, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=(60, 60, 60))
+
+
+def pointing04(data: Path, use: Literal["training", "evaluation"]) -> list[Look]:
+    looks = []
+    for person in range(1, 6) if use == "training" else range(6, 9):
+        for path in pictures(data / f"pointing04/Person{person:02}"):
+            tilt, pan = re.findall(r"[+-]\d+", path.stem)
+            looks.append(Look(path, person, -float(pan), float(tilt)))
+    return looks
+
+
+def sunglasses(data: Path, use: Literal["training", "evaluation"]) -> list[Path]:
+    """By the halves of its people, at full size alone. A name ends in "sunglasses" or "open"."""
+    people = sorted(folder for folder in (data / "sunglasses").iterdir() if folder.is_dir())
+    half = people[: len(people) // 2] if use == "training" else people[len(people) // 2 :]
+    return [path for person in half for path in sorted(person.glob("*.pgm")) if not path.stem[-1].isdigit()]
+
+
+def pets(data: Path, use: Literal["training", "evaluation"]) -> list[Path]:
+    """Cats and dogs, some with their owners. One number in ten is for evaluation."""
+    return [path for path in pictures(data / "pets") if path.stem.endswith("0") == (use == "evaluation")]
 
 
 def aflw_training(data: Path, lists: Path) -> list[Path]:

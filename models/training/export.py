@@ -10,10 +10,15 @@ from torch import Tensor, nn
 from heedful.geometry import DB_NET_PIXELS, EYE_PIXELS, FACE_VIEW_PIXELS, IDENTITY_PIXELS
 
 from .db_net import DbNet
-from .face_network import Eye, Trunk
+from .eye_network import Eye
+from .face_network import Trunk
 from .identity_network import IdentityNetwork
 from .parts import PARTS
 from .train import shipped_weights
+
+# The logit of closure counts that of "only lowered" against it. Both were chosen on the development faces.
+CLOSURE_BIAS = 1.6
+LOWERED_WEIGHT = 0.3
 
 
 class FaceGraph(nn.Module):
@@ -32,8 +37,10 @@ class EyeGraph(nn.Module):
         self.eye = Eye()
 
     def forward(self, eyes: Tensor) -> tuple[Tensor, ...]:
-        flags, outlines = self.eye(eyes[:, None])
-        return flags.sigmoid(), outlines
+        flags, outlines, gaze, pair_flags = self.eye(eyes)
+        closure_shift = CLOSURE_BIAS - LOWERED_WEIGHT * pair_flags[:, :1]
+        flags = flags + closure_shift * flags.new_tensor([1, 0])
+        return flags.sigmoid(), outlines, torch.cat([gaze, pair_flags.sigmoid()], dim=1).view(-1)
 
 
 class SceneGraph(nn.Module):
@@ -91,7 +98,7 @@ def main() -> None:
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     export(FaceGraph(), (FACE_VIEW_PIXELS, FACE_VIEW_PIXELS), ["view", "numbers", "points"], args.run, args.out)
-    export(EyeGraph(), (2, EYE_PIXELS, EYE_PIXELS), ["eyes", "chances", "outlines"], args.run, args.out)
+    export(EyeGraph(), (2, EYE_PIXELS, EYE_PIXELS), ["eyes", "chances", "outlines", "pair"], args.run, args.out)
     export(SceneGraph("scene"), (192, 256), ["picture", "cells"], args.run, args.out)
     if (args.run / "ga_face.pt").exists():  # a folder that --models can swap in
         (rival := args.out / "ga_face").mkdir(exist_ok=True)

@@ -1,4 +1,4 @@
-"""The face network: a trunk that sees the whole face, and a closer look at each eye."""
+"""The face network: a trunk that sees the whole face."""
 
 import torch
 from torch import Tensor, nn
@@ -88,39 +88,4 @@ class Trunk(nn.Module):
             "points": 8 * l1(points, batch["points"]),
             "lips": 10 * l1(gaps(points[:, INNER_LIPS]), gaps(batch["points"][:, INNER_LIPS])),
             "flags": 1.5 * cross_entropy(flags, batch["flags"]),
-        }
-
-
-class Eye(nn.Module):
-    """One upright eye, outer corner to the left: logits of "closed" and "can be seen", and its outline."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.features = nn.Sequential(
-            convolution(1, 32, 4, 2),
-            convolution(32, 48, stride=2),
-            Residual(48),
-            convolution(48, 64, stride=2),
-            Residual(64),
-            nn.Flatten(),
-            nn.Linear(64 * 16, 64, bias=False),
-            nn.BatchNorm1d(64),
-            nn.ReLU(inplace=True),
-        )
-        self.head = nn.Linear(64, 2 + 12)
-
-    def forward(self, patch: Tensor) -> tuple[Tensor, ...]:
-        features = self.features(standardise(patch)).float()
-        with torch.autocast(features.device.type, enabled=False):
-            flags, outline = self.head(features).split((2, 12), dim=1)
-        return flags, outline.view(-1, 6, 2) * 0.25
-
-    @staticmethod
-    def losses(outputs: tuple[Tensor, ...], batch: Batch) -> Batch:
-        flags, outline = outputs
-        return {
-            "closed": cross_entropy(flags[:, 0], batch["flags"][:, 0]),
-            "seen": 0.5 * cross_entropy(flags[:, 1], batch["flags"][:, 1]),
-            "outline": 3 * l1(outline, batch["outline"]),
-            "lids": 8 * l1(gaps(outline), gaps(batch["outline"])),
         }

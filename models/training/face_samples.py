@@ -45,7 +45,7 @@ def rarity(portraits: NDArray[np.void]) -> NDArray[np.float64]:
 
 class PortraitPicker:
     def __init__(self, prepared: Path, shares: dict[str, int]) -> None:
-        self._sets = list(load_portraits(prepared).items())
+        self._sets = [(name, portraits) for name, portraits in load_portraits(prepared).items() if name in shares]
         self._shares = [shares[name] for name, _ in self._sets]
         self._rarity = {name: rarity(portraits).cumsum() for name, portraits in self._sets}
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from .batches import Feed, batches_of
 from .db_net import DbNet
 from .db_net_samples import DbNetSamples
+from .eye_network import Eye
 from .eye_samples import EyeSamples
-from .face_network import Batch, Eye, Trunk
+from .face_network import Batch, Trunk
 from .face_samples import FaceSamples
 from .ga_face import GaFace
 from .identity_network import IdentityNetwork
@@ -28,7 +29,7 @@ class Part(NamedTuple):
 
 PARTS = {
     "trunk": Part(Trunk, batches_of(FaceSamples), 128, "face.onnx"),
-    "eye": Part(Eye, batches_of(EyeSamples), 256, "eye.onnx"),
+    "eye": Part(Eye, batches_of(EyeSamples), 128, "eye.onnx"),
     "scene": Part(SceneNetwork, batches_of(partial(SceneSamples, targets=SceneNetwork.targets)), 48, "scene.onnx"),
     "ga_face": Part(GaFace, batches_of(partial(SceneSamples, targets=GaFace.targets)), 16, "scene.onnx"),
     "db_net": Part(DbNet, batches_of(DbNetSamples), 32, "db_net.onnx"),

@@ -12,16 +12,22 @@ import numpy as np
 from cv2.typing import MatLike
 from numpy.typing import NDArray
 
-from heedful.geometry import Box
+from heedful.geometry import RIGHT_EYE, Box
+from heedful.vision.face_network import FaceNetwork
+from heedful.vision.photograph import find_faces, nearest_the_centre
+from heedful.vision.scene_network import SceneNetwork
+from heedful.vision.views import View, cut
 
 from . import datasets
 from .datasets import pictures
 from .identity_teacher import IdentityTeacher
+from .mesh import MESH_POINTS
 from .scene_labels import SceneLabeller, scene_sets
 from .store import COLOUR_PIXELS, COLOUR_PORTRAIT, COLOUR_SETS, PORTRAIT, PORTRAIT_FACE_PIXELS, PORTRAIT_PIXELS
-from .teachers import BoxTeacher, MeshTeacher, PoseTeacher, cut_square
+from .teachers import BoxTeacher, GazeTeacher, MeshTeacher, PoseTeacher, cut_square
 
 MESH_MAX_YAW = 60
+SURELY_A_PERSON = 0.75
 MAYBE_SAME_PERSON = 0.3  # a cosine low enough to drop lookalikes too
 
 
@@ -31,6 +37,8 @@ class Source(NamedTuple):
     tight: bool = False
     closed: float = math.nan
     masked: float = 0.0
+    gaze: tuple[float, float] = (math.nan, math.nan)
+    strip: bool = False  # of both eyes alone
 
 
 def mask_box_faces(data: Path) -> Iterator[Source]:
@@ -61,6 +69,19 @@ def yawns_of_strangers(data: Path, clips: Path) -> Iterator[Source]:
             yield Source(path, face[0])
 
 
+def pets_taken_for_people(data: Path) -> Iterator[Source]:
+    """The animals' faces that the scene and face networks accept, from pictures in which YuNet is sure of nobody."""
+    scene, network, people = SceneNetwork(), FaceNetwork(), BoxTeacher(data, SURELY_A_PERSON)
+    for path in datasets.pets(data, "training"):
+        image = np.asarray(cv2.imread(str(path)))
+        view = View.of_scene(image.shape[1], image.shape[0])
+        found = scene.find(cut(image, view), 0.1, view.width / view.columns)
+        views = (View.of_face(each.box) for each in found[:3] if each.box.size >= 50)
+        faces = [face for each in views if (face := network.read(each, cut(image, each), eyes=False)).confidence > 0.1]
+        if faces and not len(people.faces(image, 256)):
+            yield Source(path, faces[0].box)
+
+
 def portrait_sets(data: Path, lists: Path) -> dict[str, Callable[[], Iterable[Source]]]:
     return {
         "aflw": lambda: map(Source, datasets.aflw_training(data, lists)),
@@ -72,6 +93,15 @@ def portrait_sets(data: Path, lists: Path) -> dict[str, Callable[[], Iterable[So
         "closed-eyes": lambda: (Source(p, tight=True, closed=1) for p in datasets.closed_eyes(data, training=True)),
         "mask-crops": lambda: (Source(p, tight=True, masked=1) for p in pictures(data / "mask-crops/with_mask")),
         "mask-faces": lambda: mask_box_faces(data),
+        "columbia-gaze": lambda: (
+            Source(look.path, closed=0, gaze=(look.yaw, look.pitch), strip=True)
+            for look in datasets.columbia_gaze(data, "training")
+        ),
+        "pointing04": lambda: (
+            Source(look.path, closed=0, gaze=(look.yaw, look.pitch)) for look in datasets.pointing04(data, "training")
+        ),
+        "sunglasses": lambda: map(Source, datasets.sunglasses(data, "training")),
+        "pets": lambda: pets_taken_for_people(data),
         "yawn-stills": lambda: yawns_of_strangers(data, lists / "clips/yawns"),
     }
 
@@ -79,6 +109,8 @@ def portrait_sets(data: Path, lists: Path) -> dict[str, Callable[[], Iterable[So
 class PortraitLabeller:
     def __init__(self, data: Path) -> None:
         self._boxes, self._pose, self._mesh = BoxTeacher(data, 0.5), PoseTeacher(data), MeshTeacher()
+        self._gaze = GazeTeacher(data)
+        self._shipped = FaceNetwork()
 
     def label(self, source: Source) -> tuple[NDArray[np.void], NDArray[np.void]] | None:
         image = cv2.imread(str(source.path))
@@ -87,7 +119,12 @@ class PortraitLabeller:
         if source.tight:
             image = datasets.with_margin(image)
         box = source.box
-        if box is None:
+        if source.strip or not math.isnan(source.gaze[0]):  # YuNet misses these
+            image = datasets.strip_as_face(image) if source.strip else image
+            if not (face := nearest_the_centre(find_faces(image, 0.2), image)):
+                return None
+            box = face.box
+        elif box is None:
             middle = (image.shape[1] / 2, image.shape[0] / 2)
             found = [Box(*row[:4].tolist()) for row in self._boxes.faces(image, 128)]
             box = min(found, key=lambda box: math.dist(box.centre, middle), default=None)
@@ -107,9 +144,21 @@ class PortraitLabeller:
             mesh = self._mesh.points(square)
         if mesh is not None and math.dist(mesh[:, :2].mean(axis=0), inner.centre) > 0.25 * inner.size:
             mesh = None  # a neighbour's face
+        view = View.of_face(inner)
+        points = self._shipped.read(view, cut(grey, view), eyes=False).points
+        assert points is not None
+        corners = points[: RIGHT_EYE.stop : 3].reshape(2, 2, 2)
+        taught_gaze = np.full((2, 2), math.nan)
+        if mesh is not None and not np.isnan(rotation).any():
+            taught_gaze = self._gaze.gaze(
+                square, mesh[MESH_POINTS[: RIGHT_EYE.stop : 3], :2].reshape(2, 2, 2), rotation
+            )
         labels = (
             rotation,
             math.nan if mesh is None else mesh,
+            corners.mean(axis=1),
+            source.gaze,
+            taught_gaze,
             source.closed,
             source.masked,
         )

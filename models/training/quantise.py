@@ -70,12 +70,7 @@ def main() -> None:
     np.random.seed(0)
     shutil.copytree(args.source, args.out, dirs_exist_ok=True)  # the others stay in floats
     quantise(args.source / "face.onnx", args.out / "face.onnx", FaceSamples(args.data / "prepared"))
-    eye = EyeSamples(args.data / "prepared")
-    quantise(
-        args.source / "eye.onnx",
-        args.out / "eye.onnx",
-        lambda: {"pixels": np.array([eye()["pixels"] for _ in range(2)])},
-    )
+    quantise(args.source / "eye.onnx", args.out / "eye.onnx", EyeSamples(args.data / "prepared"))
     quantise(args.source / "scene.onnx", args.out / "scene.onnx", SceneSamples(args.data / "prepared", lambda _: {}))
 
 

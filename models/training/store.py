@@ -20,6 +20,9 @@ PORTRAIT = np.dtype(
         ("source_pixels", np.float32),  # the face's size in the original picture
         ("rotation", np.float32, (3, 3)),
         ("mesh", np.float16, (478, 3)),
+        ("eyes", np.float32, (2, 2)),  # their centres, as the shipped face network finds them
+        ("gaze", np.float32, 2),  # yaw and pitch: the set's own label
+        ("taught_gaze", np.float32, (2, 2)),  # the teacher's, from the picture and from its mirror image
         ("closed", np.float32),
         ("masked", np.float32),
     ]

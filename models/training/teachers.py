@@ -1,5 +1,7 @@
 """The public models whose answers label our training pictures."""
 
+import cmath
+import math
 from pathlib import Path
 
 import cv2
@@ -8,8 +10,10 @@ from cv2.typing import MatLike
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
-from heedful.geometry import Box
+from heedful.geometry import Box, euler_degrees, gaze_degrees
 from heedful.vision.runtime import start_session
+
+from .camera import similarity, warp
 
 MAX_POSE_DISAGREEMENT = 20
 MIRROR = np.diag([-1.0, 1.0, 1.0])
@@ -74,3 +78,44 @@ class MeshTeacher:
         if not found:
             return None
         return np.array([(p.x, p.y, p.z) for p in found[0].landmark], np.float32) * np.float32(len(square))
+
+
+class GazeTeacher:
+    """Intel's gaze network, in OpenVINO."""
+
+    PATCH_PIXELS = 60
+    PATCH_SIDE = 1.8  # in eye widths
+
+    def __init__(self, data: Path) -> None:
+        import openvino
+
+        model = data / "intel-gaze/gaze-estimation-adas-0002.xml"
+        options = {"INFERENCE_NUM_THREADS": 1, "INFERENCE_PRECISION_HINT": "f32"}
+        self._network = openvino.Core().compile_model(model, "CPU", options)
+
+    def gaze(self, square: MatLike, corners: NDArray[np.float32], rotation: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Yaw and pitch, from the picture and from its mirror image. `corners` has each eye's two, left eye first."""
+        centres = corners.mean(axis=1)
+        across, down = centres[1] - centres[0]
+        tilt = math.degrees(math.atan2(down, across))
+        width = float(np.linalg.norm(corners[:, 0] - corners[:, 1], axis=1).max())
+        scale = self.PATCH_PIXELS / (self.PATCH_SIDE * width)
+        left, right = (
+            warp(square, similarity(tuple(centre), scale, -tilt, self.PATCH_PIXELS), self.PATCH_PIXELS)
+            for centre in centres
+        )
+        upright = Rotation.from_euler("z", -tilt, degrees=True).as_matrix() @ rotation
+        yaw, pitch, _ = euler_degrees(upright.tolist())
+        plain = self._ask(left, right, yaw, pitch)
+        mirrored = -self._ask(right[:, ::-1], left[:, ::-1], -yaw, pitch).conjugate()
+        untilted = cmath.rect(1, -math.radians(tilt))
+        return np.array([gaze_degrees(each * untilted) for each in (plain, mirrored)])
+
+    def _ask(self, left: MatLike, right: MatLike, yaw: float, pitch: float) -> complex:
+        inputs = {
+            "left_eye_image": left.transpose(2, 0, 1)[None].astype(np.float32),
+            "right_eye_image": right.transpose(2, 0, 1)[None].astype(np.float32),
+            "head_pose_angles": np.array([[yaw, -pitch, 0]], np.float32),
+        }
+        x, y, z = self._network(inputs)[0][0].tolist()
+        return complex(x, y) / math.hypot(x, y, z)

@@ -75,3 +75,8 @@ def gaze_degrees(direction: complex) -> tuple[float, float]:
     yaw = math.atan2(direction.real, towards_camera)
     pitch = math.asin(max(-1.0, min(1.0, direction.imag)))
     return math.degrees(yaw), math.degrees(pitch)
+
+
+def gaze_direction(yaw: float, pitch: float) -> complex:
+    """The reverse of `gaze_degrees`."""
+    return complex(math.cos(math.radians(pitch)) * math.sin(math.radians(yaw)), math.sin(math.radians(pitch)))

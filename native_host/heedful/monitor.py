@@ -5,8 +5,7 @@ import math
 import os
 from pathlib import Path
 
-from .judge import Judge
-from .judge.settings import PRESETS
+from .judge import PRESETS, Judge
 from .measurements import Direction, Event, Observation, Reading, Signals
 from .vision.frames import Frame, WholeFrame
 from .vision.imaging import Image
@@ -85,7 +84,7 @@ class Monitor:
         return self._judged(seconds, seen)
 
     def mark_second_screen(self) -> bool:
-        """Count where the head points now as a place to look. False if no face is in view."""
+        """Count where the eyes point now as a place to look. False if no face is in view."""
         return self._judge.mark_second_screen() is not None
 
     def finish(self) -> tuple[Event, ...]:

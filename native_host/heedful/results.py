@@ -19,6 +19,7 @@ class SelfView(NamedTuple):
     scene_columns: int
     face: bytes | None
     outlines: list[list[list[float]]]  # of what can be seen, in the face view's pixels
+    gaze: list[list[list[float]]]  # a line from each eye, likewise
     light: Light | None
 
 

@@ -80,7 +80,9 @@ class Sitting:
             self._summariser.mark_identity(self.verdict or "unknown")
             if summary := self._as_agreed(ended):
                 yield summary
-            if advice := self._coach.step(seconds, reading.state, choices.nudges, choices.break_minutes):
+            if advice := self._coach.step(
+                seconds, reading.state, choices.nudges, choices.break_minutes, reading.fatigue
+            ):
                 yield Reminder(advice)
             if self._needs_teachers_nudge(reading):
                 yield Reminder("teacher")
@@ -116,10 +118,11 @@ class Sitting:
         frame = self._feed.frame
         if scene is None or frame is None:
             return None
-        room = SelfView(scene.tobytes(), scene.shape[1], None, [], self._feed.light())
+        room = SelfView(scene.tobytes(), scene.shape[1], None, [], [], self._feed.light())
         view = frame.face
         face = self.reading.face if self.reading else None
         if not (view and face):
             return room
         outlines = [view.to_pixels(outline).round(1).tolist() for outline in face.outlines()]
-        return room._replace(face=frame.pixels[view].tobytes(), outlines=outlines)
+        gaze = [view.to_pixels(line).round(1).tolist() for line in face.lines_of_sight()]
+        return room._replace(face=frame.pixels[view].tobytes(), outlines=outlines, gaze=gaze)

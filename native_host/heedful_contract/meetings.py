@@ -40,7 +40,8 @@ def is_meeting(page: str, meeting: str) -> bool:
     """The same room, or a breakout room under its address."""
     if not same_service(page, meeting):
         return False
-    (page_path, page_query, page_fragment), (path, query, fragment) = _room(page), _room(meeting)
+    page_path, page_query, page_fragment = _room(page)
+    path, query, fragment = _room(meeting)
     if NO_ROOM.fullmatch(path) and not (query or fragment):
         return False
     if _service(page) == "https webex" and urlsplit(page).hostname != urlsplit(meeting).hostname:

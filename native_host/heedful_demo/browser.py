@@ -35,7 +35,9 @@ class Browser(ABC):
     def __init__(self, folder: Path, *, headless: bool, extension: bool = True, scripted: bool = False) -> None:
         """`scripted` lets `open` and `evaluate` reach the extension's own pages."""
         self._scripted = scripted
-        self.folder, self._headless, self._extension = folder, headless, extension
+        self.folder = folder
+        self._headless = headless
+        self._extension = extension
         self._profile = folder / "profile"
         self._profile.mkdir(parents=True)
         self.environment = os.environ | {"HEEDFUL_HOME": str(folder)}
@@ -90,7 +92,8 @@ class Browser(ABC):
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
-        program, log = self.find(), self.folder / "browser.log"
+        program = self.find()
+        log = self.folder / "browser.log"
         if not program:
             raise HeedfulError(f"{type(self).__name__} is not installed.")
         async with contextlib.AsyncExitStack() as cleanup:

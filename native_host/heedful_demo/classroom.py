@@ -78,7 +78,8 @@ async def open_classroom(name: str = "Demo course") -> AsyncIterator[Classroom]:
                     request, teacher, f"/courses/{course.id}" + (f"/lectures/{lecture.id}" if lecture else "")
                 )
 
-            app, secret = create_app(database), f"/demo/{secrets.token_urlsafe(16)}"
+            app = create_app(database)
+            secret = f"/demo/{secrets.token_urlsafe(16)}"
             app.router.add_get(secret, enter)
             async with serving(app) as site:
                 yield Classroom(folder, database, course, site, site + secret, app[STATUSES])

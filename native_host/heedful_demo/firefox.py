@@ -78,7 +78,8 @@ class Firefox(Browser):
         await self.remote.call("browser.close")
 
     async def open(self, url: str, window: Window | None = None) -> str:
-        page, self._blank = self._blank, None
+        page = self._blank
+        self._blank = None
         page = page or str(
             (await self.remote.call("browsingContext.create", type="window" if window else "tab"))["context"]
         )

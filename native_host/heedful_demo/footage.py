@@ -14,7 +14,8 @@ from heedful.analysis.media import Video, at_steady_rate, read_image
 
 FPS = 30
 WIDTH, HEIGHT = 640, 480
-SAMPLE_SECONDS, SAMPLE_AWAY = 30, (11, 15)  # inside one summary, so that it shows both
+SAMPLE_SECONDS = 30
+SAMPLE_AWAY = (11, 15)  # inside one summary, so that it shows both
 FACE_CENTRE = (224, 125)  # in the portrait
 
 

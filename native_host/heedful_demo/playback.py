@@ -28,7 +28,9 @@ async def play(
             yield from footage()
 
     frames = looped()
-    frame, played, started = next(frames), 0, time.monotonic()
+    frame = next(frames)
+    played = 0
+    started = time.monotonic()
 
     async def answer(look: messages.Look) -> messages.Pixels:
         nonlocal frame, played
@@ -37,7 +39,8 @@ async def play(
         for index in range(look.frames):
             await asyncio.sleep(asked_at + index * look.frame_ms / 1000 - time.monotonic())
             for _ in range(int((time.monotonic() - started) * FPS) - played):
-                frame, played = next(frames), played + 1
+                frame = next(frames)
+                played = played + 1
             if look.face:
                 view = View(*look.face)
                 left, top, columns, rows = look.parts.get(index, (0, 0, view.columns, view.rows))

@@ -13,7 +13,9 @@ COMMAND_SECONDS = 60
 
 class Remote:
     def __init__(self, socket: aiohttp.ClientWebSocketResponse) -> None:
-        self._socket, self._ids, self._turn = socket, itertools.count(1), asyncio.Lock()
+        self._socket = socket
+        self._ids = itertools.count(1)
+        self._turn = asyncio.Lock()
 
     async def call(self, method: str, session: str | None = None, /, **params: object) -> Any:
         command = {"id": next(self._ids), "method": method, "params": params} | (

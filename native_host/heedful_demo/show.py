@@ -85,7 +85,8 @@ async def without_browser(room: Classroom, frames: Footage) -> AsyncIterator[Cal
 
 
 async def narrate(room: Classroom, lecture: str) -> None:
-    told, enrolled = 0, await room.database.read(students_of, room.course.id)
+    told = 0
+    enrolled = await room.database.read(students_of, room.course.id)
     student = next(each.id for each in enrolled if each.name == STUDENT)
     while True:
         for summary in (await room.database.read(stored_summaries, lecture, student))[told:]:

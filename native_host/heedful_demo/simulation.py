@@ -18,7 +18,8 @@ from heedful_site.storage.summaries import SignedRequest
 
 PAST_WINDOWS = 120  # the demo's lecture is 20 minutes old
 STORY_WINDOWS = 150
-DRIFT, TIRING = range(48, 72), range(108, 135)
+DRIFT = range(48, 72)
+TIRING = range(108, 135)
 MARKERS = {6: "Simulated: a recap", 45: "Simulated: a hard proof", 72: "Simulated: a worked example"}
 
 
@@ -28,8 +29,10 @@ class Classmate(NamedTuple):
 
     def signed_summary(self, lecture: Lecture, sequence: int) -> SignedRequest:
         """Each keeps a mood for a minute or so. The class drifts over a proof, and tires later."""
-        seed, place = int(self.device, 16), sequence % STORY_WINDOWS
-        mood, jitter = hash((seed, (sequence + seed) // 6)) % 997 / 997, hash((sequence, seed)) % 101
+        seed = int(self.device, 16)
+        place = sequence % STORY_WINDOWS
+        mood = hash((seed, (sequence + seed) // 6)) % 997 / 997
+        jitter = hash((sequence, seed)) % 101
         state: Literal["attentive", "distracted", "drowsy", "nobody", "unknown"] = "attentive"
         if mood > 0.94:
             state = "nobody" if mood > 0.965 else "unknown"
@@ -65,11 +68,10 @@ async def gather(database: Database, course: Course, count: int) -> list[Classma
     """Enrols a class, and gives it a lecture that is well under way."""
     if not count:
         return []
-    run, started = database.run, int(time.time()) - PAST_WINDOWS * WINDOW_SECONDS
-    classmates, lecture = (
-        await run(enrol, course, count),
-        await run(lectures.start_lecture, course, course.meeting, started=started),
-    )
+    run = database.run
+    started = int(time.time()) - PAST_WINDOWS * WINDOW_SECONDS
+    classmates = await run(enrol, course, count)
+    lecture = await run(lectures.start_lecture, course, course.meeting, started=started)
     for sequence in range(PAST_WINDOWS):
         await run(summaries.receive, [each.signed_summary(lecture, sequence) for each in classmates])
         if sequence in MARKERS:

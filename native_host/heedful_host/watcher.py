@@ -133,9 +133,11 @@ class Watcher:
             return self._enrolment
         if not self.recording:
             if isinstance(target, Attend):
-                link, lecture = target.link, target.lecture
+                link = target.link
+                lecture = target.lecture
             else:
-                link, lecture = None, self._new_study_session()
+                link = None
+                lecture = self._new_study_session()
             self.recording = Recording(Sitting(lecture, self._terms(link)), link, self._store, self._sites.deliver_soon)
             log.info("a sitting began")
         return self.recording.sitting

@@ -112,6 +112,13 @@ async def test_a_nudge_goes_to_all_or_by_student_to_one(site, clock, sharing):
     assert await nudges(4) == [True if sharing == "by_student" else None, None]
 
 
+async def test_an_alert_with_no_drowsy_time_is_called_tired(site):
+    course = await Course.make(site, "by_student")
+    await course.send(await course.join("A"), course.summary(0, 88, fatigue_alert=True))
+    page = await course.page()
+    assert "Tired · 88" in page.text and "1 tired or drowsy" in page.text
+
+
 async def test_one_alert_then_a_timeline_with_markers(site, clock):
     course = await Course.make(site, "by_student", time_zone="Asia/Kolkata")
     student = await course.join("One")

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
@@ -12,6 +12,8 @@ from cv2.typing import MatLike
 from heedful import Face, Monitor, Reading, find_faces
 from heedful.analysis.media import Video, at_steady_rate
 from heedful.vision.photograph import nearest_the_centre
+
+from .rows import Row
 
 FPS = 15
 WIDTH, HEIGHT = 640, 480
@@ -24,14 +26,15 @@ class Setup(NamedTuple):
     data: Path
     lists: Path
     models: Path | None
+    use: Literal["training", "evaluation"] = "evaluation"  # settings are chosen on the first
 
     def clips(self, *folders: str) -> list[Path]:
         return [clip for folder in folders for clip in sorted((self.lists / "clips" / folder).glob("*.mp4"))]
 
-    def watch(self, frames: Iterable[MatLike], preset: str = "default") -> list[Reading]:
-        """A reading for each frame, at 15 a second. The last also has the events left open."""
+    def watch(self, frames: Iterable[MatLike], preset: str = "default", fps: float = FPS) -> list[Reading]:
+        """A reading for each frame. The last also has the events left open."""
         monitor = Monitor(preset, models=self.models)
-        *readings, last = (monitor.update(frame, index / FPS) for index, frame in enumerate(frames))
+        *readings, last = (monitor.update(frame, index / fps) for index, frame in enumerate(frames))
         return [*readings, last._replace(events=last.events + monitor.finish())]
 
     def central_face(self, image: MatLike) -> Face | None:
@@ -64,6 +67,16 @@ def with_noise(frames: Iterable[MatLike], brightness: float = 1, seed: int = 0) 
     for frame in frames:
         (rows, columns), (top, left) = frame.shape[:2], random.integers(0, np.subtract(_NOISE.shape, frame.shape)[:2])
         yield cv2.addWeighted(frame, brightness, _NOISE[top : top + rows, left : left + columns], 1, 0, dtype=cv2.CV_8U)
+
+
+def held(*parts: tuple[float, MatLike]) -> Iterator[MatLike]:
+    """Each picture for so many seconds, with fresh noise."""
+    return with_noise(picture for seconds, picture in parts for _ in range(round(seconds * FPS)))
+
+
+def count_row(name: str, right: Sequence[bool], needed: float, goal: str) -> Row:
+    """`needed` is the share that must be right."""
+    return Row(name, f"{sum(right)} of {len(right)}", goal=goal, met=sum(right) >= needed * len(right))
 
 
 def clip_frames(clip: Path) -> list[MatLike]:

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from heedful_contract import WINDOW_SECONDS, CourseStatus, Enrolling, Nudge, StateSeconds, Summary, Verdict, within
 from heedful_site import moments
 from heedful_site.errors import Invalid, Refused
-from heedful_site.tally import category
+from heedful_site.tally import shown_state
 
 from . import attendance, courses, enrolments, lectures, settings
 from .attendance import Presence
@@ -83,7 +83,7 @@ def _check_time(lecture: Lecture, summary: Summary) -> None:
 
 def _note(presence: Presence, summary: Summary) -> None:
     if presence.reported.bit_length() == summary.sequence + 1:
-        presence.state = category(summary)
+        presence.state = shown_state(summary)
         presence.score = None if presence.state in ("away", "unknown") else summary.score
     if summary.lost:
         presence.lost_in = max(summary.sequence, presence.lost_in or 0)

@@ -13,7 +13,7 @@ from cv2.typing import MatLike
 from tqdm import tqdm
 
 from heedful.errors import HeedfulError
-from heedful.judge.settings import PRESETS
+from heedful.judge import PRESETS
 from heedful.measurements import Reading
 from heedful.monitor import Monitor
 
@@ -37,12 +37,16 @@ COLUMNS = (
     *FACE_COLUMNS,
     "fatigue_alert",
     "events",
+    "gaze_yaw",
+    "gaze_pitch",
+    "fatigue",
 )
 
 
 class FrameTable:
     def __init__(self, file: IO[str]) -> None:
-        self._writer, self._frame = csv.writer(file), 0
+        self._writer = csv.writer(file)
+        self._frame = 0
         self._writer.writerow(COLUMNS)
 
     def add(self, seconds: float, reading: Reading) -> None:
@@ -58,6 +62,9 @@ class FrameTable:
             *measures,
             reading.fatigue_alert,
             events,
+            face and face.gaze_yaw,
+            face and face.gaze_pitch,
+            reading.fatigue,
         )
         self._writer.writerow(round(cell, 3) if isinstance(cell, int | float) else cell for cell in row)
         self._frame += 1
@@ -112,9 +119,11 @@ def run(
     models: Path | None,
 ) -> None:
     outputs = [path for path in (table, page, overlay) if path]
-    video, monitor = Video(video_path), Monitor(preset, pose=pose, models=models, every_frame=bool(outputs))
+    video = Video(video_path)
+    monitor = Monitor(preset, pose=pose, models=models, every_frame=bool(outputs))
     check_outputs(video_path, outputs)
-    timeline, report = Timeline(PRESETS[preset]), Report()
+    timeline = Timeline(PRESETS[preset])
+    report = Report()
     takers: list[Callable[[float, Reading], None]] = [timeline.add, report.add] if page else [timeline.add]
 
     def analysed() -> Iterator[tuple[float, MatLike]]:

@@ -12,6 +12,7 @@ from heedful.measurements import Face, Reading
 from .room import Sighting
 
 GREEN, YELLOW, BLUE, WHITE, BLACK = (80, 220, 80), (60, 220, 255), (255, 170, 60), (255, 255, 255), (0, 0, 0)
+PINK = (200, 80, 255)
 SUBPIXEL_BITS = 4
 CORNERS = np.array(list(itertools.product((-1, 1), repeat=3)))
 EDGES = [pair for pair in itertools.combinations(range(8), 2) if abs(CORNERS[pair[0]] - CORNERS[pair[1]]).sum() == 2]
@@ -23,7 +24,7 @@ def _outline(image: MatLike, points: MatLike, colour: tuple[int, int, int], thic
 
 
 def draw_face(image: MatLike, face: Face) -> None:
-    """A cube that turns with the head, and the outlines of the eyes and lips where they can be seen."""
+    """A cube that turns with the head, the outlines of the eyes and lips, and where the eyes point."""
     thickness = math.ceil(face.box.size / 250)
     x, y, z = (cv2.Rodrigues(np.radians(turn))[0] for turn in np.diag([-face.pitch, -face.yaw, float(face.roll)]))
     cube = (CORNERS * face.box.size * 0.45 @ (x @ y @ z).T)[:, :2] + face.box.centre
@@ -32,11 +33,14 @@ def draw_face(image: MatLike, face: Face) -> None:
         _outline(image, cube[[first, second]], GREEN if in_front else BLUE, thickness)
     for outline in face.outlines():
         _outline(image, outline, YELLOW, thickness)
+    for line in face.lines_of_sight():
+        _outline(image, line, PINK, thickness)
 
 
 def _caption(image: MatLike, label: str) -> None:
     scale = max(0.4, image.shape[1] / 900)
-    (width, height), margin = cv2.getTextSize(label, cv2.FONT_HERSHEY_SIMPLEX, scale, 1)[0], round(10 * scale)
+    width, height = cv2.getTextSize(label, cv2.FONT_HERSHEY_SIMPLEX, scale, 1)[0]
+    margin = round(10 * scale)
     cv2.rectangle(image, (0, 0), (width + 2 * margin, height + 2 * margin), BLACK, -1)
     cv2.putText(image, label, (margin, height + margin), cv2.FONT_HERSHEY_SIMPLEX, scale, WHITE, 1, cv2.LINE_AA)
 
@@ -52,7 +56,8 @@ def draw_sightings(image: MatLike, sightings: list[Sighting]) -> None:
     scale = max(0.4, image.shape[1] / 1600)
     thickness = math.ceil(scale * 1.5)
     for each in sightings:
-        colour, (x, y, width, height) = GREEN if each.facing else YELLOW, map(round, each.box)
+        colour = GREEN if each.facing else YELLOW
+        x, y, width, height = map(round, each.box)
         cv2.rectangle(image, (x, y, width, height), colour, thickness)
         cv2.putText(
             image, str(each.number), (x, y - 4), cv2.FONT_HERSHEY_SIMPLEX, scale, colour, thickness, cv2.LINE_AA

@@ -16,7 +16,19 @@ from heedful.vision.photograph import find_faces, networks
 from .drawing import draw_face
 from .media import read_image
 
-FIELDS = ("confidence", "yaw", "pitch", "roll", "pose_error", "masked", "eyes_closed", "ear", "mar")
+FIELDS = (
+    "confidence",
+    "yaw",
+    "pitch",
+    "roll",
+    "pose_error",
+    "masked",
+    "eyes_closed",
+    "ear",
+    "mar",
+    "gaze_yaw",
+    "gaze_pitch",
+)
 
 
 def as_record(face: Face) -> dict[str, Any]:

@@ -47,7 +47,8 @@ class Video:
         self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         if self._capture.get(cv2.CAP_PROP_FOURCC) == TEXT_CODEC or not self._capture.grab():
             raise HeedfulError(f"{path} is not a video that can be read.")
-        self.path, self.seconds_read = path, 0.0
+        self.path = path
+        self.seconds_read = 0.0
         fps = self._capture.get(cv2.CAP_PROP_FPS)
         self.fps = fps if math.isfinite(fps) and 0 < fps <= 480 else ASSUMED_FPS
         self.stated_seconds = max(0, self._capture.get(cv2.CAP_PROP_FRAME_COUNT)) / self.fps
@@ -55,7 +56,8 @@ class Video:
     def frames(self, a_second: int | None = None) -> Iterator[tuple[float, MatLike]]:
         """All of them, or at most so many a second."""
         due = 0.0
-        origin, seconds = self._capture.get(cv2.CAP_PROP_POS_MSEC), -1 / self.fps
+        origin = self._capture.get(cv2.CAP_PROP_POS_MSEC)
+        seconds = -1 / self.fps
         while True:
             stamp = round((self._capture.get(cv2.CAP_PROP_POS_MSEC) - origin) / 1000, 6)
             seconds = stamp if stamp > seconds else seconds + 1 / self.fps  # raw streams have no stamps
@@ -69,7 +71,8 @@ class Video:
 
 def at_steady_rate(frames: Iterator[tuple[float, MatLike]], fps: float) -> Iterator[MatLike]:
     """Repeats and drops frames, for a format that has one frame rate."""
-    written, shown = 0, None
+    written = 0
+    shown = None
     for seconds, frame in frames:
         while shown is not None and written < round(seconds * fps):
             yield shown

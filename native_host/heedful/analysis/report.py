@@ -43,7 +43,8 @@ def curve(times: Numbers, values: Numbers, plot: Plot, duration: float) -> str:
     """Each column of pixels gets its lowest and highest value, so that a blink shows in two hours."""
     heights = (100 * (plot.high - values) / (plot.high - plot.low)).clip(0, 100)
     columns, starts = np.unique((times / duration * COLUMNS).astype(int), return_index=True)
-    steps, pen = [], "M"
+    steps = []
+    pen = "M"
     for column, top, bottom in zip(
         columns, np.fmin.reduceat(heights, starts), np.fmax.reduceat(heights, starts), strict=True
     ):

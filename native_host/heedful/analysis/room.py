@@ -71,7 +71,8 @@ class Room:
 
     def __init__(self) -> None:
         self._seats: dict[int, tuple[float, Box]] = {}
-        self._rows, self._seats_taken = array("d"), 0
+        self._rows = array("d")
+        self._seats_taken = 0
         self._size = (1, 1)
 
     def add(self, seconds: float, faces: Sequence[Face], size: tuple[int, int]) -> None:
@@ -114,11 +115,10 @@ class Findings(NamedTuple):
 
     def _second(self, second: int) -> dict[str, Any]:
         latest = {each.number: each.facing for each in self.sightings(second, second + 1)}
-        faces, facing = len(latest), sum(latest.values())
-        state, score = (
-            ("nobody", "present", "several")[min(faces, 2)],
-            round(100 * facing / faces, 1) if faces else None,
-        )
+        faces = len(latest)
+        facing = sum(latest.values())
+        state = ("nobody", "present", "several")[min(faces, 2)]
+        score = round(100 * facing / faces, 1) if faces else None
         return {"second": second, "state": state, "score": score, "faces": faces, "facing": facing}
 
     def _person(self, number: int) -> dict[str, Any]:

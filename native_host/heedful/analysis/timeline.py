@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from heedful.judge.fatigue import closed_seconds
-from heedful.judge.settings import Settings
+from heedful.judge.judge import Preset
 from heedful.measurements import Event, Reading, State
 
 
@@ -18,7 +17,7 @@ class Second:
 
 
 class Timeline:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Preset) -> None:
         self._settings = settings
         self._seconds: dict[int, Second] = defaultdict(Second)
         self._eyes_seen: dict[int, float] = defaultdict(float)
@@ -61,8 +60,8 @@ class Timeline:
         counts = Counter((int(event.start // 60), event.kind) for event in self._events)
         for kind, start, end in self._events:
             for minute in range(int(start // 60), math.ceil(end / 60)):
-                closed[minute] += closed_seconds(
-                    Event(kind, max(start, 60 * minute), min(end, 60 * minute + 60)), self._settings
+                closed[minute] += self._settings.closed_seconds(
+                    Event(kind, max(start, 60 * minute), min(end, 60 * minute + 60))
                 )
         return [
             {

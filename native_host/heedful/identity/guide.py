@@ -49,7 +49,8 @@ class EnrolmentSteps:
         self.stage: Step = "look"
         self._embeddings: list[FaceEmbedding] = []
         self._faces: list[Face] = []
-        self._life, self._turned_frames = Life(), 0
+        self._life = Life()
+        self._turned_frames = 0
         self._embedded_at = self._face_at = -math.inf
 
     @property
@@ -67,7 +68,8 @@ class EnrolmentSteps:
         swapped = sample and self._embeddings and distance(sample, typical(self._embeddings)) > SAME_PERSON
         if self._embeddings and (swapped or now - self._face_at > LOST_SECONDS):
             self._start()
-            self._restarted_at, sample = now, None
+            self._restarted_at = now
+            sample = None
         if sample:
             self._embedded_at = now
         self.hint = self._hint(face, seen)

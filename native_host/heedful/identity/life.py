@@ -9,8 +9,11 @@ from heedful.measurements import Face
 
 MOMENT_SECONDS = 0.9
 SURELY_OPEN, LIKELY_OPEN, LIKELY_SHUT, SURELY_SHUT = 0.05, 0.25, 0.3, 0.6  # closures
-WIDE_EAR, SHUT_SHARE = 0.2, 0.5  # an aspect ratio, and a share of it
-CLOSED_MAR, PARTED_BY, LIPS_READINGS = 0.1, 0.18, 3  # each must be seen in so many readings
+WIDE_EAR = 0.2
+SHUT_SHARE = 0.5  # of the open eye's aspect ratio
+CLOSED_MAR = 0.1
+PARTED_BY = 0.18
+LIPS_READINGS = 3  # closed and parted lips must each be seen in so many
 STILL_SHIFT, STILL_DEGREES = 0.05, 7  # moving a picture blurs its eyes, and tilting it narrows them
 
 
@@ -21,20 +24,24 @@ def _still(face: Face, other: Face) -> bool:
 
 def _blink(eyes: list[tuple[float, float]]) -> bool:
     """From rows of closure and aspect ratio, the newest first. Narrow eyes waver by themselves, so must shut surely."""
-    (closure, ear), (most_closed, lowest) = eyes[0], eyes[0]
+    closure, ear = eyes[0]
+    most_closed, lowest = eyes[0]
     for earlier_closure, earlier_ear in eyes[1:]:
-        open_closure, open_ear = max(closure, earlier_closure), min(ear, earlier_ear)
+        open_closure = max(closure, earlier_closure)
+        open_ear = min(ear, earlier_ear)
         needed = LIKELY_SHUT if open_closure <= SURELY_OPEN and open_ear >= WIDE_EAR else SURELY_SHUT
         if open_closure <= LIKELY_OPEN and most_closed >= needed and lowest < SHUT_SHARE * open_ear:
             return True
-        most_closed, lowest = max(most_closed, earlier_closure), min(lowest, earlier_ear)
+        most_closed = max(most_closed, earlier_closure)
+        lowest = min(lowest, earlier_ear)
     return False
 
 
 def _lips_part(ratios: list[float]) -> bool:
     if len(ratios) < 2 * LIPS_READINGS:
         return False
-    closed, parted = sorted(ratios)[LIPS_READINGS - 1], sorted(ratios)[-LIPS_READINGS]
+    closed = sorted(ratios)[LIPS_READINGS - 1]
+    parted = sorted(ratios)[-LIPS_READINGS]
     return closed <= CLOSED_MAR and parted - closed >= PARTED_BY
 
 

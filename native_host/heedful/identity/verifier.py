@@ -55,7 +55,8 @@ class Verifier:
             return
         if now - self._now > MAX_GAP_SECONDS or (self._box and face.box.overlap(self._box) < SAME_PLACE_OVERLAP):
             self._start(now)
-        self._now, self._box = now, face.box
+        self._now = now
+        self._box = face.box
         if self._life.step(now, face):
             self._sign_at = now
         if now - self._embedded_at > FRESH_SECONDS:
@@ -75,7 +76,8 @@ class Verifier:
 
     def _take(self, now: float, sample: FaceEmbedding) -> None:
         alike = [each for each in self._verified if each.masked == sample.masked]
-        self._embedded_at, said = now, verdict_of(self.template, sample, typical(alike) if alike else None)
+        self._embedded_at = now
+        said = verdict_of(self.template, sample, typical(alike) if alike else None)
         self._said.append(said)
         if said == self._likeness() == "verified":
             self._verified.append(sample)

@@ -1,5 +1,5 @@
 """Measurements to states and events. Pure: no clock, no model and no I/O."""
 
-from .judge import Judge
+from .judge import PRESETS, Judge
 
-__all__ = ["Judge"]
+__all__ = ["PRESETS", "Judge"]

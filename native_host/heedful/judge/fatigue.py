@@ -1,48 +1,69 @@
-"""The fatigue alert, over the last minute."""
+"""Fatigue, before sleep: eyes that are shut for more of the time, and for longer at a time, than when they came."""
 
-from collections.abc import Iterable
-
-from heedful.measurements import Event
-
+from .eyes import Lids
 from .settings import Settings
 from .timing import RecentSum
 
-
-def closed_seconds(event: Event, settings: Settings) -> float:
-    """What an event adds to PERCLOS. By default blinks add nothing, so that dry eyes are not sleep."""
-    length = event.end - event.start
-    counts = event.kind == "long_closure" or (settings.published_rules and event.kind == "blink")
-    return length if counts and length >= settings.perclos_closure else 0
+LENGTH_WEIGHT = (0.25, 1.5)  # what a rise in the share counts for, with blinks no longer than usual and far longer
 
 
 class Fatigue:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._closed, self._yawns, self._nods, self._turns = (RecentSum(settings.alert_window) for _ in range(4))
-        # The paper counts a nod's seconds, and we count nods.
-        self._nod_limit = settings.published_alert_head_seconds if settings.published_rules else settings.alert_nods
+        self._closed = RecentSum(settings.alert_window)  # seconds, and the closures that they came in
+        self._closures = RecentSum(settings.alert_window)
+        self._seen = 0.0
+        self._rested_closed = 0.0
+        self._rested_closures = 0.0
+        self._down_for = 0.0  # in a dip that may yet turn out to be lowered lids
+        self._counted = False  # the closure under way has been
+        self._level: float | None = None
+        self._changed_at = 0.0
 
-    def count(self, events: Iterable[Event]) -> None:
-        for event in events:
-            kind, start, end = event
-            if closed := closed_seconds(event, self._settings):
-                self._closed.add(end, closed)
-            elif kind in ("yawn", "deep_yawn"):
-                self._yawns.add(end, 1 if kind == "yawn" else self._settings.alert_yawns)
-            elif kind == "nod":
-                self._nods.add(end, end - start if self._settings.published_rules else 1)
-            elif kind == "look_away" and self._settings.published_rules:
-                self._turns.add(end, end - start)
+    def step(self, now: float, duration: float, lids: Lids) -> float | None:
+        """From 0 to 100, or None until the eyes have been seen."""
+        if lids is Lids.BLINKING:
+            self._down_for += duration
+        elif lids is Lids.SHUT:
+            self._count(now, self._down_for + duration, duration)
+        else:
+            if lids is Lids.OPEN and self._down_for:
+                self._count(now, self._down_for, duration)
+            self._down_for = 0
+            self._counted = False
+        if lids in (Lids.OPEN, Lids.BLINKING, Lids.SHUT):
+            self._seen += duration
+        elif self._level is None:
+            return None
+        if self._level is None or now - self._changed_at >= 1:  # it moves slowly
+            self._level = self._measure(now)
+            self._changed_at = now
+        return self._level
 
-    def tired(self, now: float, closed_for: float, tilted_for: float) -> bool:
-        """Time in which the eyes were not seen counts as open."""
+    def _count(self, now: float, seconds: float, duration: float) -> None:
+        # At a low frame rate, a shut frame stands for several blinks, not for a long one.
+        new = 0 if self._counted else max(1, duration / self._settings.longest_frame)
+        self._closed.add(now, seconds)
+        self._closures.add(now, new)
+        if self._seen < self._settings.rested_seconds:
+            self._rested_closed += seconds
+            self._rested_closures += new
+        self._down_for = 0
+        self._counted = True
+
+    def _measure(self, now: float) -> float:
         settings = self._settings
-        return (
-            self._closed.total(now) + closed_for > settings.alert_perclos * settings.alert_window
-            or self._yawns.total(now) >= settings.alert_yawns
-            or self._nods.total(now) + tilted_for >= self._nod_limit
-        )
+        shortest, longest = settings.rested_blink
+        rested_share = settings.rested_share
+        rested_blink = longest
+        if self._seen >= settings.rested_seconds:
+            rested_share = min(self._rested_closed / settings.rested_seconds, rested_share)
+            rested_blink = min(max(self._rested_closed / max(self._rested_closures, 1), shortest), longest)
 
-    def sight_strayed(self, now: float, turned_for: float) -> bool:
-        """The paper also raises its alert for this, though it does not call it sleepiness."""
-        return self._turns.total(now) + turned_for >= self._settings.published_alert_head_seconds
+        closed = self._closed.total(now)
+        share_rise = closed / settings.alert_window - rested_share
+        blink_rise = closed / max(self._closures.total(now), settings.fewest_blinks) - rested_blink
+        tired_share_rise = max(settings.tired_share_rise, settings.relative_share_rise * rested_share)
+        tired_blink_rise = max(settings.tired_blink_rise, settings.relative_blink_rise * rested_blink)
+        weight = min(max(blink_rise / tired_blink_rise, LENGTH_WEIGHT[0]), LENGTH_WEIGHT[1])
+        return min(max(settings.tired_from * weight * share_rise / tired_share_rise, 0.0), 100.0)

@@ -1,25 +1,34 @@
 """Ways of counting time that give the same answer at any frame rate."""
 
+import math
 from collections import deque
+
+from heedful.measurements import Event, EventKind
 
 
 class Spell:
-    """A stretch in which something holds, with breaks of up to `dropout` seconds ignored."""
+    """A stretch in which something holds, with breaks of up to `dropout` seconds ignored.
 
-    def __init__(self, dropout: float = 0) -> None:
+    It ends at the first frame that does not show it, or `longest_frame` after the last that does.
+    """
+
+    def __init__(self, dropout: float = 0, longest_frame: float = math.inf) -> None:
         self._dropout = dropout
+        self._longest_frame = longest_frame
         self.start: float | None = None
+        self._held_at = 0.0
         self._broken_at: float | None = None
 
     def step(self, now: float, holds: bool) -> tuple[float, float] | None:
         """Returns the spell's start and end, once it is over."""
         if holds:
+            self._held_at = now
             self._broken_at = None
             if self.start is None:
                 self.start = now
         elif self.start is not None:
             if self._broken_at is None:
-                self._broken_at = now
+                self._broken_at = min(now, self._held_at + self._longest_frame)
             if now - self._broken_at >= self._dropout:
                 return self.stop(now)
         return None
@@ -32,14 +41,29 @@ class Spell:
     def length(self, now: float) -> float:
         if self.start is None:
             return 0
-        return (now if self._broken_at is None else self._broken_at) - self.start
+        end = min(now, self._held_at + self._longest_frame) if self._broken_at is None else self._broken_at
+        return end - self.start
+
+
+class HeldEvent(Spell):
+    """A spell that is an event if it lasts long enough."""
+
+    def __init__(self, kind: EventKind, seconds: float) -> None:
+        super().__init__()
+        self._kind = kind
+        self._seconds = seconds
+
+    def events(self, now: float, holds: bool) -> list[Event]:
+        ended = self.step(now, holds)
+        return [Event(self._kind, *ended)] if ended and ended[1] - ended[0] >= self._seconds else []
 
 
 class RecentSum:
     """The sum of what was added in the last `window` seconds."""
 
     def __init__(self, window: float) -> None:
-        self._window, self._total = window, 0.0
+        self._window = window
+        self._total = 0.0
         self._amounts: deque[tuple[float, float]] = deque()
 
     def add(self, now: float, amount: float) -> None:

@@ -57,7 +57,9 @@ def moved(before: Image, after: Image) -> bool:
 
 def changed_outside(before: Image, after: Image, box: Box, size: tuple[int, int]) -> bool:
     """For thumbnails of frames of that size."""
-    change, across, down = imaging.difference(before, after), THUMBNAIL[0] / size[0], THUMBNAIL[1] / size[1]
+    change = imaging.difference(before, after)
+    across = THUMBNAIL[0] / size[0]
+    down = THUMBNAIL[1] / size[1]
     change[region(Box(box.x * across, box.y * down, box.width * across, box.height * down))] = 0
     return bool(change.max() > 3 + CHANGED_SHARE * _mean(before))
 
@@ -66,10 +68,12 @@ class Stillness:
     """How long a view has been the same, bit for bit. A live sensor never repeats itself for long."""
 
     def __init__(self) -> None:
-        self._pixels, self._since = b"", 0.0
+        self._pixels = b""
+        self._since = 0.0
 
     def seconds(self, now: float, pixels: Image) -> float:
         content = pixels.tobytes()
         if content != self._pixels:
-            self._pixels, self._since = content, now
+            self._pixels = content
+            self._since = now
         return now - self._since

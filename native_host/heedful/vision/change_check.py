@@ -1,6 +1,7 @@
 """Comparing the eyes and mouth with how they looked, for far less than a reading, tells whether that still holds."""
 
 import math
+from typing import NamedTuple
 
 from heedful.geometry import FACE_VIEW_PIXELS, INNER_LIPS, LEFT_EYE, RIGHT_EYE
 from heedful.measurements import Face
@@ -10,9 +11,15 @@ from .frames import Frame
 from .imaging import Image
 from .views import View
 
-# A part's width and height in the view's pixels, and the change that it is allowed, as a share of its contrast.
-# On training portraits, a lid that falls a quarter of the way changes an eye by that much.
-EYE, MOUTH = (18, 10, 0.25), (24, 14, 0.45)
+
+class Kind(NamedTuple):
+    columns: int  # of the face's view
+    rows: int
+    allowed: float  # change, as a share of its contrast
+
+
+EYE = Kind(18, 10, 0.25)  # on training portraits, a lid that falls a quarter of the way changes it by that much
+MOUTH = Kind(24, 14, 0.45)
 
 
 def _smooth(frame: Frame, patch: View) -> Image:
@@ -20,8 +27,10 @@ def _smooth(frame: Frame, patch: View) -> Image:
 
 
 class Part:
-    def __init__(self, frame: Frame, scale: float, outline: list[list[float]], kind: tuple[int, int, float]) -> None:
-        (x0, y0), (x1, y1), (columns, rows, allowed) = outline[0], outline[len(outline) // 2], kind
+    def __init__(self, frame: Frame, scale: float, outline: list[list[float]], kind: Kind) -> None:
+        x0, y0 = outline[0]
+        x1, y1 = outline[len(outline) // 2]
+        columns, rows, allowed = kind
         width, height = math.ceil(columns * scale), math.ceil(rows * scale)
         self._patch = View(round((x0 + x1 - width) / 2), round((y0 + y1 - height) / 2), width, height, columns, rows)
         self._pixels = _smooth(frame, self._patch)
@@ -36,9 +45,12 @@ class ChangeCheck:
 
     def __init__(self, frame: Frame, view: View, face: Face) -> None:
         assert face.points is not None
-        self.view, self.face = view, face
-        points, scale = face.points[: INNER_LIPS.stop].tolist(), view.width / FACE_VIEW_PIXELS
-        self._left, self._right = Part(frame, scale, points[LEFT_EYE], EYE), Part(frame, scale, points[RIGHT_EYE], EYE)
+        self.view = view
+        self.face = face
+        points = face.points[: INNER_LIPS.stop].tolist()
+        scale = view.width / FACE_VIEW_PIXELS
+        self._left = Part(frame, scale, points[LEFT_EYE], EYE)
+        self._right = Part(frame, scale, points[RIGHT_EYE], EYE)
         self._mouth = Part(frame, scale, points[INNER_LIPS], MOUTH)
 
     def same_eyes(self, frame: Frame) -> bool:

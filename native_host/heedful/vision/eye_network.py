@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from heedful.geometry import EYE_PIXELS, EYE_SIDE, FACE_VIEW_PIXELS, LEFT_EYE, RIGHT_EYE, aspect_ratio
+from heedful.geometry import EYE_PIXELS, EYE_SIDE, FACE_VIEW_PIXELS, LEFT_EYE, RIGHT_EYE, aspect_ratio, gaze_degrees
 from heedful.measurements import Face
 
 from . import imaging
@@ -32,8 +32,10 @@ def eye_centres(face: Face) -> tuple[complex, complex]:
 
 def eye_band(face: Face, view: View) -> View:
     """The part of a face's view that holds both patches, at the same scale."""
-    (left, right), scale = eye_centres(face), view.width / view.columns
-    middle, apart = (left + right) / 2, (right - left) / scale
+    left, right = eye_centres(face)
+    scale = view.width / view.columns
+    middle = (left + right) / 2
+    apart = (right - left) / scale
     margin = 2 + 2 * REACH * (abs(apart.real) + abs(apart.imag)) / (abs(apart) or 1)
     columns, rows = round(abs(apart.real) + margin), round(abs(apart.imag) + margin)
     width, height = math.ceil(columns * scale), math.ceil(rows * scale)
@@ -50,18 +52,23 @@ def _patch(pixels: Image, centre: complex, across: complex, down: complex) -> Im
 class EyeNetwork:
     def __init__(self, models: Path | None = None) -> None:
         self._session = load_network("eye", models, "eyes")
+        has_gaze = "pair" in {output.name for output in self._session.get_outputs()}  # or attention follows the head
+        self._outputs = ("chances", "outlines", "pair") if has_gaze else ("chances", "outlines")
 
     def read(self, face: Face, view: View, pixels: Image) -> None:
         """Sets the face's eye points and measures, from its own view or its `eye_band`."""
         assert face.points is not None
-        (left, right), scale, origin = eye_centres(face), view.width / view.columns, complex(view.x, view.y)
-        reach = REACH * ((right - left) / abs(right - left) if right != left else 1)
+        left, right = eye_centres(face)
+        scale = view.width / view.columns
+        origin = complex(view.x, view.y)
+        tilt = (right - left) / abs(right - left) if right != left else 1
+        reach = REACH * tilt
         step = reach * 2 / EYE_PIXELS
         patches = (  # the right eye is mirrored
             _patch(pixels, (left - origin) / scale, step, step * 1j),
             _patch(pixels, (right - origin) / scale, -step, step * 1j),
         )
-        chances, outlines = self._session.run(("chances", "outlines"), {"eyes": np.array(patches)})
+        chances, outlines, *of_both = self._session.run(self._outputs, {"eyes": np.array(patches)})
         eyes = [
             SeenEye(closed, aspect_ratio(outline))
             for (closed, seen), outline, turned in zip(
@@ -71,6 +78,12 @@ class EyeNetwork:
         ]
         face.closure = (eyes[0].closure + eyes[-1].closure) / 2 if eyes else None
         face.ear = (eyes[0].ear + eyes[-1].ear) / 2 if eyes else None
-        points, (left_outline, right_outline) = face.points.view(np.complex64), outlines.view(np.complex64)
+        face.gaze_yaw = face.gaze_pitch = None
+        if of_both:
+            rightwards, upwards, face.lowered_chance, face.animal_chance = of_both[0].tolist()
+            if face.eyes_closed is False:
+                face.gaze_yaw, face.gaze_pitch = gaze_degrees(complex(rightwards, upwards) * tilt.conjugate())
+        points = face.points.view(np.complex64)
+        left_outline, right_outline = outlines.view(np.complex64)
         points[LEFT_EYE] = left + scale * reach * left_outline
         points[RIGHT_EYE] = right - scale * reach * right_outline.conj()

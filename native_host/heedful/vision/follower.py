@@ -22,25 +22,28 @@ RESTLESS = 3  # after this many whole readings in a row, only one in so many is 
 
 class Follower:
     def __init__(self, network: FaceNetwork, every_frame: bool) -> None:
-        self._network, self._every_frame, self._stillness = network, every_frame, camera_health.Stillness()
+        self._network = network
+        self._every_frame = every_frame
+        self._stillness = camera_health.Stillness()
         self._face: Face | None = None
         self._check: ChangeCheck | None = None
-        self._read_at, self._in_a_row = -math.inf, 0
+        self._read_at = -math.inf
+        self._in_a_row = 0
         self.frozen = False
+        self.turns = 0  # quarter turns clockwise, of somebody who is lying down
 
     def read(self, seconds: float, frame: Frame, view: View, thorough: bool) -> Face | None:
-        age, check = seconds - self._read_at, self._check
+        age = seconds - self._read_at
+        check = self._check if self._check and self._check.view == view and age < HOLD_SECONDS else None
         recent = age < HEAD_SECONDS and not thorough
-        if (
-            check
-            and check.view == view
-            and age < HOLD_SECONDS
-            and check.same_eyes(frame)
-            and (recent or check.same_mouth(frame))
-        ):
+        head_holds = recent or bool(
+            check and check.same_mouth(frame)
+        )  # a head cannot move and leave the mouth in place
+        if head_holds and check and check.same_eyes(frame):
             self._in_a_row = 0
             return check.face
-        return (recent and self._read_eyes(frame, view)) or self._read_whole(seconds, frame, view)
+        eyes_will_do = head_holds and not thorough
+        return (eyes_will_do and self._read_eyes(frame, view)) or self._read_whole(seconds, frame, view)
 
     def forget(self) -> None:
         self._face = self._check = None
@@ -49,7 +52,8 @@ class Follower:
         before = self._face
         if not before or before.closure is None or before.points is None:
             return None
-        face, band = dataclasses.replace(before, points=before.points.copy()), eye_band(before, view)
+        face = dataclasses.replace(before, points=before.points.copy())
+        band = eye_band(before, view)
         self._network.eyes.read(face, band, frame.patch(band))
         drift = abs(sum(eye_centres(face)) - sum(eye_centres(before))) / 2
         # Whatever passes before the eyes may look like lids, so the whole face must bear out that they have shut.
@@ -60,10 +64,12 @@ class Follower:
 
     def _read_whole(self, seconds: float, frame: Frame, view: View) -> Face | None:
         self.forget()
-        self._read_at, self._in_a_row = seconds, self._in_a_row + 1
+        self._read_at = seconds
+        self._in_a_row += 1
         if not (seen := frame.look(view)):
             return None
-        face, unchanged = self._network.read(view, *seen), self._stillness.seconds(seconds, seen[0])
+        face = self._network.read(view, *seen, turns=self.turns)
+        unchanged = self._stillness.seconds(seconds, seen[0])
         self.frozen = unchanged >= FROZEN_SECONDS
         if not (unchanged or self._every_frame):  # a repeat is not kept: only an unbroken run is a frozen camera
             self._face = face

@@ -10,7 +10,9 @@ from heedful.geometry import Box
 from . import imaging
 from .imaging import Image
 
-FACE_WINDOW, ROOM_WINDOW, EDGE = 9, 17, 4  # pixels
+FACE_WINDOW = 9  # pixels
+ROOM_WINDOW = 17
+EDGE = 4
 FACE_POINTS = np.array([(x, y) for x in (0.3, 0.5, 0.7) for y in (0.3, 0.5, 0.7)], np.float32)
 MIN_CHANGE = 5  # grey levels, above what is left of sensor noise after a blur
 CHANGE_SHARE = 0.12  # of the region's brightness
@@ -68,7 +70,8 @@ def looks_alike(before: Image, after: Image, box: Box) -> bool:
 
 
 def changed_share(before: Image, after: Image, box: Box) -> float:
-    old, new = before[region(box)], _exposed_alike(before, after, np.s_[::8, ::8])[region(box)]
+    old = before[region(box)]
+    new = _exposed_alike(before, after, np.s_[::8, ::8])[region(box)]
     if not old.size:
         return 1
     change = imaging.difference(imaging.blur(old), imaging.blur(new))

@@ -26,7 +26,8 @@ LARGEST_FACE = 190  # that the scene network reads whole; larger ones are found 
 LARGE_FACE = 16  # a halved copy answers only for faces from this size, in its own pixels
 CANDIDATE_CONFIDENCE = 0.2
 CHECKED_FROM_PIXELS = 28  # the face network never saw smaller faces
-LIKE_SIZE, FULL_COMPANY = 2.5, 2
+LIKE_SIZE = 2.5  # a ratio
+FULL_COMPANY = 2  # sure faces
 COMPANY_LOGITS = ((24, 64), (2.3, 1))  # sizes in pixels, and what company adds at each
 UNCHECKED_POSE_ERROR = 20
 DOUBTFUL_CLOSURES, OTHER_FRAMINGS = (0.15, 0.85), (0.92, 1.08)
@@ -112,6 +113,12 @@ def _closure(network: FaceNetwork, levels: list[MatLike], face: Face, mirror: Fa
     return fmean(closures)
 
 
+def _gaze(face: Face, mirror: Face) -> tuple[float | None, float | None]:
+    yaws = [sign * each.gaze_yaw for sign, each in ((1, face), (-1, mirror)) if each.gaze_yaw is not None]
+    pitches = [each.gaze_pitch for each in (face, mirror) if each.gaze_pitch is not None]
+    return (fmean(yaws), fmean(pitches)) if yaws and face.eyes_closed is False else (None, None)
+
+
 def _examine(network: FaceNetwork, levels: list[MatLike], candidate: Candidate) -> Face:
     """Centre the face with a first look, then average it with its mirror image."""
     if candidate.box.size < CHECKED_FROM_PIXELS:
@@ -121,6 +128,8 @@ def _examine(network: FaceNetwork, levels: list[MatLike], candidate: Candidate) 
         return _from_the_scene(candidate, first.confidence)
     face, mirror = (read_face(network, levels, first.box, mirrored=mirrored) for mirrored in (False, True))
     face.closure = _closure(network, levels, face, mirror)
+    face.lowered_chance = (face.lowered_chance + mirror.lowered_chance) / 2
+    face.gaze_yaw, face.gaze_pitch = _gaze(face, mirror)
     mask_chance = sigmoid(logit((face.mask_chance + mirror.mask_chance) / 2) / 2 + logit(candidate.mask_chance) / 2)
     return dataclasses.replace(
         face,
@@ -137,7 +146,8 @@ def _examine(network: FaceNetwork, levels: list[MatLike], candidate: Candidate) 
 def _trust_company(faces: list[Face]) -> None:
     """A doubtful face, above all a small one, is likelier among sure ones of about its size."""
     faces.sort(key=lambda face: face.box.size)
-    sizes, odds = np.array([face.box.size for face in faces]), np.array([logit(face.confidence) for face in faces])
+    sizes = np.array([face.box.size for face in faces])
+    odds = np.array([logit(face.confidence) for face in faces])
     sureness = (1 + np.tanh(odds)) / 2
     below = np.append(0, sureness.cumsum())
     company = below[sizes.searchsorted(sizes * LIKE_SIZE)] - below[sizes.searchsorted(sizes / LIKE_SIZE)] - sureness

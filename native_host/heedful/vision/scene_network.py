@@ -50,7 +50,8 @@ class Candidate(NamedTuple):
 
 def overlaps(boxes: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.float64]:
     """Intersection over union, for rows of x, y, width and height."""
-    first, second = boxes[:, None], others[None]
+    first = boxes[:, None]
+    second = others[None]
     ends = np.minimum(first[..., :2] + first[..., 2:], second[..., :2] + second[..., 2:])
     common = (ends - np.maximum(first[..., :2], second[..., :2])).clip(0).prod(axis=2)
     return np.asarray(common / (first[..., 2:].prod(axis=2) + second[..., 2:].prod(axis=2) - common))
@@ -58,7 +59,8 @@ def overlaps(boxes: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray
 
 def merged(candidates: list[Candidate]) -> list[Candidate]:
     """The surest candidate for each face, surest first, with the mean of the boxes that agree on it."""
-    boxes, confidences = np.array([each.box for each in candidates]), np.array([each.confidence for each in candidates])
+    boxes = np.array([each.box for each in candidates])
+    confidences = np.array([each.confidence for each in candidates])
     kept = []
     for index in imaging.suppress_overlaps(boxes, confidences, SAME_FACE_OVERLAP):
         near = np.flatnonzero(abs(boxes[:, 0] - boxes[index, 0]) < boxes[index, 2])

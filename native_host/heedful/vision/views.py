@@ -11,6 +11,7 @@ from . import imaging
 from .imaging import Image
 
 SCENE_VIEW_PIXELS = 256  # on the longer side
+GREY_FIRST = 6.5  # up to this many pixels for each of the view's, making all grey costs less than resizing in colour
 UNTHREADED_PIXELS = 90_000  # to make more than this grey, OpenCV wakes threads that cost more than the work
 
 
@@ -65,9 +66,13 @@ def _inside(image: Image, x: int, y: int, width: int, height: int) -> Image | No
 
 def cut(image: Image, view: View) -> Image:
     x, y, width, height, columns, rows = view
-    if width * height < UNTHREADED_PIXELS and (part := _inside(image, x, y, width, height)) is not None:
-        return imaging.resize(imaging.to_grey(part), columns, rows)
-    return imaging.to_grey(cut_in_colour(image, view))
+    part = _inside(image, x, y, width, height)
+    if part is None or width * height > GREY_FIRST * columns * rows:
+        return imaging.to_grey(cut_in_colour(image, view))
+    if width * height >= UNTHREADED_PIXELS:
+        strip = max(1, UNTHREADED_PIXELS // width - 1)
+        part = np.concatenate([imaging.to_grey(part[top : top + strip]) for top in range(0, height, strip)])
+    return imaging.resize(imaging.to_grey(part), columns, rows)
 
 
 def cut_in_colour(image: Image, view: View) -> Image:

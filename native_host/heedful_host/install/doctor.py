@@ -68,7 +68,8 @@ def check_registration(browser: registration.Browser) -> str:
 
 
 async def round_trip() -> str:
-    program, echo = registration.host_program(), messages.Echo("doctor")
+    program = registration.host_program()
+    echo = messages.Echo("doctor")
     try:
         async with running_host(program, data_folder()) as host, asyncio.timeout(HOST_SECONDS):
             host.send(echo)

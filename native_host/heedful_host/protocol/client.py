@@ -19,7 +19,9 @@ _replies: msgspec.json.Decoder[Reply] = msgspec.json.Decoder(Reply)
 class HostClient:
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         assert process.stdin and process.stdout
-        self.process, self.input, self._output = process, process.stdin, process.stdout
+        self.process = process
+        self.input = process.stdin
+        self._output = process.stdout
 
     def send(self, request: Request) -> None:
         self.input.write(wire.frame(request))
@@ -34,7 +36,8 @@ class HostClient:
 
 @contextlib.asynccontextmanager
 async def running_host(program: Path, home: Path) -> AsyncIterator[HostClient]:
-    pipe, environment = asyncio.subprocess.PIPE, os.environ | {"HEEDFUL_HOME": str(home)}
+    pipe = asyncio.subprocess.PIPE
+    environment = os.environ | {"HEEDFUL_HOME": str(home)}
     client = HostClient(await asyncio.create_subprocess_exec(program, stdin=pipe, stdout=pipe, env=environment))
     try:
         yield client

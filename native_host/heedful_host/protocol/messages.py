@@ -212,6 +212,7 @@ class SelfView(Message, tag="sight"):
     scene_columns: int
     face: bytes | None
     outlines: list[list[list[float]]]  # of what can be seen, in the face view's pixels
+    gaze: list[list[list[float]]]  # a line from each eye, likewise
     light: Light | None
 
 

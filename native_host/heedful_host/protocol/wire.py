@@ -43,7 +43,8 @@ def read_messages(stream: IO[bytes]) -> Iterator[bytes | WireError]:
 
 def take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
     """Private, binary copies of stdin and stdout. A stray print, from Python or C, then goes to stderr."""
-    incoming, outgoing = os.dup(0), os.dup(1)
+    incoming = os.dup(0)
+    outgoing = os.dup(1)
     os.dup2(2, 1)
     if sys.platform == "win32":
         import msvcrt
