@@ -247,7 +247,7 @@ def test_blinks_caught_at_a_low_frame_rate_are_not_closures(fps):
     story = settled(fps=fps)
     readings = story.then(0.3, SHUT, 1.7, SCREEN, times=150)
     assert states(readings) == {"attentive"} and set(story.kinds()) == {"blink"}
-    assert story.then(5, SHUT)[-1].state == "drowsy"
+    assert story.then(7, SHUT)[-1].state == "drowsy"
 
 
 def blinks(length, every):
@@ -288,7 +288,7 @@ def test_eyes_that_drop_just_before_the_head_are_not_a_nod():
 
 def test_lowered_lids_are_not_sleep():
     story = settled()
-    for lowered in (face(closure=0.6, ear=0.13), face(closure=0.95, ear=0.04, lowered_chance=0.95)):
+    for lowered in (face(closure=0.6, ear=0.15), face(closure=0.95, ear=0.04, lowered_chance=0.95)):
         assert states(story.then(25, lowered, 1, SCREEN)) == {"attentive"} and not story.events
 
 

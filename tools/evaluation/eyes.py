@@ -69,7 +69,7 @@ def blinks(setup: Setup) -> Iterator[Row]:
     f1, ours = blink_counts(found["default"], labelled)
     best = max(blink_counts([spans_below(ears, limit) for ears in peer_ears], labelled) for limit in PEER_THRESHOLDS)
     by_paper = f"its rule, here: {blink_counts(found['paper'], labelled)[0]:.3f}"
-    yield Row("Blinks, F1", ours, f"MediaPipe: {best[0]:.3f}", by_paper, "0.95; aim 0.98", f1 >= 0.95)
+    yield Row("Blinks, F1", ours, f"MediaPipe: {best[0]:.3f}", by_paper, "0.98; aim 0.99", f1 >= 0.98)
 
 
 def shut_eyes(setup: Setup) -> Iterator[Row]:

@@ -99,8 +99,9 @@ class Eyes:
     def _long_closure(self, length: float) -> Lids:
         settings = self._settings
         seen = self._evidence
-        if seen.frames < settings.closure_frames:
-            return Lids.BLINKING
+        frames_are_sparse = length > 1.5 * settings.longest_frame * seen.frames
+        if frames_are_sparse and seen.frames < settings.closure_frames:  # each may have caught another blink
+            return Lids.BLINKING if seen.frames < settings.closure_frames / 2 else Lids.LOWERED
         if seen.laughing_frames > seen.frames / 2:
             return Lids.SQUEEZED
         smiling = seen.smiling_frames > seen.frames / 2

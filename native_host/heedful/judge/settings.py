@@ -58,7 +58,7 @@ class Settings:
 
     # Personal baselines
     head: Centring = Centring(yaw=(-30, 30), pitch=(-20, 25), assumed_pitch=0, lap_pitch=-27.5, down_degrees=20)
-    gaze: Centring = Centring(yaw=(-30, 30), pitch=(-14, 25), assumed_pitch=-4, lap_pitch=-20, down_degrees=13)
+    gaze: Centring = Centring(yaw=(-30, 30), pitch=(-14, 25), assumed_pitch=-4, lap_pitch=-17, down_degrees=13)
     baseline_memory: float = 120
     baseline_step: float = 0.25
     settling: float = 3  # the first seconds count more: the student has just clicked on this screen
@@ -86,9 +86,9 @@ class Settings:
     lid_level_seconds: float = 0.3
     longest_blink: float = 0.6
     eye_dropout: float = 0.3  # a closure outlasts this much doubt
-    closure_frames: int = 3  # at a low frame rate, fewer may be separate blinks
+    closure_frames: int = 6  # at 3 frames a second or less, fewer may be separate blinks
     drowsy_after: float = 2.5
-    sure_share: float = 0.35  # the mean height in a long closure, which lowered lids do not reach
+    sure_share: float = 0.45  # the mean height in a long closure, which lowered lids do not reach
     sure_chance: float = 0.1  # and its mean chance of being shut rather than lowered
     doubted_sure_chance: float = 0.9  # where a smile, a bowed head or a look down before it could explain it
     bowed_degrees: tuple[float, float] = (12, 23)  # below the usual pitch: where that doubt begins, and is whole

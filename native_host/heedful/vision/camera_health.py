@@ -1,5 +1,7 @@
 """Signs that the camera, not the student, is the reason for what the networks see."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from heedful.geometry import Box
@@ -55,12 +57,13 @@ def moved(before: Image, after: Image) -> bool:
     return True
 
 
-def changed_outside(before: Image, after: Image, box: Box, size: tuple[int, int]) -> bool:
+def changed_outside(before: Image, after: Image, boxes: Iterable[Box], size: tuple[int, int]) -> bool:
     """For thumbnails of frames of that size."""
     change = imaging.difference(before, after)
     across = THUMBNAIL[0] / size[0]
     down = THUMBNAIL[1] / size[1]
-    change[region(Box(box.x * across, box.y * down, box.width * across, box.height * down))] = 0
+    for box in boxes:
+        change[region(Box(box.x * across, box.y * down, box.width * across, box.height * down))] = 0
     return bool(change.max() > 3 + CHANGED_SHARE * _mean(before))
 
 

@@ -46,12 +46,15 @@ class ChangeCheck:
     def __init__(self, frame: Frame, view: View, face: Face) -> None:
         assert face.points is not None
         self.view = view
+        self._scale = view.width / FACE_VIEW_PIXELS
+        self._mouth = Part(frame, self._scale, face.points[INNER_LIPS].tolist(), MOUTH)
+        self.renew_eyes(frame, face)
+
+    def renew_eyes(self, frame: Frame, face: Face) -> None:
+        assert face.points is not None
         self.face = face
-        points = face.points[: INNER_LIPS.stop].tolist()
-        scale = view.width / FACE_VIEW_PIXELS
-        self._left = Part(frame, scale, points[LEFT_EYE], EYE)
-        self._right = Part(frame, scale, points[RIGHT_EYE], EYE)
-        self._mouth = Part(frame, scale, points[INNER_LIPS], MOUTH)
+        self._left = Part(frame, self._scale, face.points[LEFT_EYE].tolist(), EYE)
+        self._right = Part(frame, self._scale, face.points[RIGHT_EYE].tolist(), EYE)
 
     def same_eyes(self, frame: Frame) -> bool:
         return self._left.same(frame) and self._right.same(frame)

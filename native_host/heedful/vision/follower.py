@@ -20,6 +20,10 @@ EYE_DRIFT = 0.03  # of the view's side; eyes that have moved further must be fou
 RESTLESS = 3  # after this many whole readings in a row, only one in so many is kept to compare with
 
 
+def _sure_of_eyes(face: Face) -> bool:
+    return face.closure is None or not SURE_EYES < face.closure < 1 - SURE_EYES
+
+
 class Follower:
     def __init__(self, network: FaceNetwork, every_frame: bool) -> None:
         self._network = network
@@ -43,7 +47,11 @@ class Follower:
             self._in_a_row = 0
             return check.face
         eyes_will_do = head_holds and not thorough
-        return (eyes_will_do and self._read_eyes(frame, view)) or self._read_whole(seconds, frame, view)
+        if not (eyes_will_do and (face := self._read_eyes(frame, view))):
+            return self._read_whole(seconds, frame, view)
+        if check and not recent and _sure_of_eyes(face):  # the head is still, so the next frames may well be alike
+            check.renew_eyes(frame, face)
+        return face
 
     def forget(self) -> None:
         self._face = self._check = None
@@ -73,7 +81,6 @@ class Follower:
         self.frozen = unchanged >= FROZEN_SECONDS
         if not (unchanged or self._every_frame):  # a repeat is not kept: only an unbroken run is a frozen camera
             self._face = face
-            doubtful = face.closure is not None and SURE_EYES < face.closure < 1 - SURE_EYES
-            if not doubtful and (self._in_a_row < RESTLESS or self._in_a_row % RESTLESS == 0):
+            if _sure_of_eyes(face) and (self._in_a_row < RESTLESS or self._in_a_row % RESTLESS == 0):
                 self._check = ChangeCheck(frame, view, face)
         return face

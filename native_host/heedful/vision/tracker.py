@@ -19,7 +19,10 @@ from .seat import Seat
 from .views import SCENE_VIEW_PIXELS, View
 
 SCENE_SECONDS = 1.0  # between scene passes, while a face is followed
-UNCHANGED_SECONDS = 5.0  # at most, while the room looks the same
+UNCHANGED_SECONDS = 10.0  # at most, while the room looks the same
+RESTLESS_SECONDS = 1.9  # at least, while it keeps changing and nobody comes
+RESTLESS_SCENES = 3
+JUST_LEFT_SECONDS = 5.0  # for this long a room is not taken for empty
 SEARCH_SECONDS = 0.25  # between scene passes, while none is
 EMPTY_SECONDS = 2.0  # at most, while a room that was found empty looks the same
 EAGER_SECONDS = 1.0  # just after a loss, every frame gets one
@@ -41,6 +44,14 @@ class Settled(NamedTuple):
     seconds: float
     thumbnail: Image
     occupied: bool
+    in_a_row: int  # scenes before it that did too, each set off by a change soon after the last
+
+
+def _head_and_chest(face: Box) -> tuple[Box, Box]:
+    """Where a change is the student's own, and a new face would be nobody."""
+    x, y = face.centre
+    head = Box.around(x, y, 1.6 * face.size, 1.8 * face.size)
+    return head, Box(x - 1.5 * face.size, y + 0.6 * face.size, 3 * face.size, 4 * face.size)
 
 
 class Tracker:
@@ -144,14 +155,16 @@ class Tracker:
         return before is not None and camera_health.moved(before, small)
 
     def _nothing_new(self, seconds: float, face: Face | None) -> bool:
-        """Whether the student is known to be alone, or the room empty, and all but that face looks as it did then."""
+        """Whether the student is known to be alone, or the room empty, and all but the student looks as it did then."""
         settled = self._settled
         if not settled or self._thumbnail is None or settled.occupied != bool(face):
             return False
         if seconds - settled.seconds >= (UNCHANGED_SECONDS if face else EMPTY_SECONDS):
             return False
-        around = Box.around(*face.box.centre, 1.6 * face.box.size, 1.8 * face.box.size) if face else Box(0, 0, 0, 0)
-        return not camera_health.changed_outside(settled.thumbnail, self._thumbnail, around, self._size)
+        if settled.in_a_row >= RESTLESS_SCENES and seconds - settled.seconds < RESTLESS_SECONDS:
+            return True
+        student = _head_and_chest(face.box) if face else ()
+        return not camera_health.changed_outside(settled.thumbnail, self._thumbnail, student, self._size)
 
     def _alone_as_before(self, seconds: float, scene: Image, face: Face) -> Face | None:
         """No network need look at the scene, but a face that has yet to move may still turn out to be a picture."""
@@ -185,9 +198,11 @@ class Tracker:
             self._view = None
             self._hidden = self._seat.taken(seconds, scene)
         alone = bool(followed and found and len(faces) == 1 and chosen is not None)
-        empty = not (faces or self._hidden or seconds - self._face_at < UNCHANGED_SECONDS)
+        empty = not (faces or self._hidden or seconds - self._face_at < JUST_LEFT_SECONDS)
         assert self._thumbnail is not None
-        self._settled = Settled(seconds, self._thumbnail, alone) if alone or empty else None
+        last = self._settled
+        in_a_row = last.in_a_row + 1 if alone and last and seconds - last.seconds < 2 * RESTLESS_SECONDS else 0
+        self._settled = Settled(seconds, self._thumbnail, alone, in_a_row) if alone or empty else None
         if chosen is None:
             return None
         self._seat.remember(scene, boxes[chosen])
