@@ -46,7 +46,7 @@ def blink_counts(found: Sequence[Sequence[Span]], labelled: Sequence[Sequence[Sp
                 matched += 1
     events_found, wanted = sum(map(len, found)), sum(map(len, labelled))
     f1 = 2 * matched / (events_found + wanted)
-    return f1, f"{f1:.3f} ({matched} of {wanted} found, {events_found - matched} false)"
+    return f1, f"{f1:.4f} ({matched} of {wanted} found, {events_found - matched} false)"
 
 
 def spans_below(ears: Sequence[float | None], limit: float) -> list[Span]:

@@ -35,6 +35,11 @@ class Evidence:
     nodded: bool = False
 
 
+def _share(value: float, span: tuple[float, float]) -> float:
+    """How far through the span it is. Past its end, that is over 1."""
+    return (value - span[0]) / (span[1] - span[0])
+
+
 class Eyes:
     """A dip of the lids that is soon over is a blink. Eyes that are surely shut for longer are a closure."""
 
@@ -106,14 +111,14 @@ class Eyes:
             return Lids.SQUEEZED
         smiling = seen.smiling_frames > seen.frames / 2
         # From above, eyes on a notebook look shut. Sleep shuts them before the head sinks, or keeps them quite still.
-        slightly, deeply = settings.bowed_degrees
-        doubt = (seen.sunk - slightly) / (deeply - slightly) if seen.upright_for < settings.eyes_lead_head else 0
+        doubt = _share(seen.sunk, settings.bowed_degrees) if seen.upright_for < settings.eyes_lead_head else 0
         doubt = max(doubt, smiling, seen.looked_down_first)
         if length >= settings.still_lids:
             doubt = min(doubt, settings.still_lids_doubt)
+        height = seen.ear_sum / seen.frames / self._baseline.open_ear.value
+        doubt = max(doubt, _share(height, settings.sure_share))
         needed = settings.sure_chance + doubt * (settings.doubted_sure_chance - settings.sure_chance)
-        flat = seen.ear_sum <= settings.sure_share * self._baseline.open_ear.value * seen.frames
-        if flat and seen.shut_chance_sum >= needed * seen.frames:
+        if seen.shut_chance_sum >= needed * seen.frames:
             return Lids.SHUT
         return Lids.SQUEEZED if smiling else Lids.LOWERED
 

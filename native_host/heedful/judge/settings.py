@@ -88,9 +88,9 @@ class Settings:
     eye_dropout: float = 0.3  # a closure outlasts this much doubt
     closure_frames: int = 6  # at 3 frames a second or less, fewer may be separate blinks
     drowsy_after: float = 2.5
-    sure_share: float = 0.45  # the mean height in a long closure, which lowered lids do not reach
-    sure_chance: float = 0.1  # and its mean chance of being shut rather than lowered
-    doubted_sure_chance: float = 0.9  # where a smile, a bowed head or a look down before it could explain it
+    sure_share: tuple[float, float] = (0.3, 0.45)  # a long closure's mean height: where doubt begins, and is whole
+    sure_chance: float = 0.1  # its mean chance of being shut rather than lowered
+    doubted_sure_chance: float = 0.9  # with whole doubt, as from a smile or a look down just before
     bowed_degrees: tuple[float, float] = (12, 23)  # below the usual pitch: where that doubt begins, and is whole
     eyes_lead_head: float = 0.8  # shut this long before the head sinks is sleep; a look down takes less
     still_lids: float = 30  # a reader's lids lift a little at every line, so a closure this long
