@@ -80,8 +80,8 @@ class Settings:
     shut_share: float = 0.6  # of the open eye's height, when the network also says shut
     blink_share: float = 0.55  # a quick dip this deep is a blink whose shut frame was missed
     reopened_share: float = 0.7
-    flicker_share: float = 0.72  # at 15 frames a second, the quickest blinks are caught only a third of the way down
-    flicker_over_share: float = 0.85
+    flicker_share: float = 0.78  # noise and movement on development portraits first pass for a blink at 0.82
+    flicker_over_share: float = 0.88
     longest_flicker: float = 0.3
     lid_level_seconds: float = 0.3
     longest_blink: float = 0.6
