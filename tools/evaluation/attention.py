@@ -15,7 +15,17 @@ from heedful import Reading
 from heedful.analysis.media import read_image
 from models.training import datasets
 
-from .material import FPS, Setup, at_webcam_size, back_and_forth, clip_frames, count_row, held, with_border, with_noise
+from .material import (
+    FPS,
+    Setup,
+    as_webcam,
+    at_webcam_size,
+    back_and_forth,
+    clip_frames,
+    count_row,
+    held,
+    with_noise,
+)
 from .rows import Row
 from .scenes import moved, people
 
@@ -40,10 +50,6 @@ def rated_pairs(setup: Setup) -> Iterator[tuple[bool, Path, Path]]:
         for path in folders["1"] + chance.sample(engaged, min(len(engaged), ENGAGED_EACH)):
             if others := [each for each in engaged if each != path]:
                 yield path in engaged, chance.choice(others), path
-
-
-def as_webcam(crop: Path) -> MatLike:
-    return at_webcam_size(with_border(read_image(crop)))
 
 
 def last_score(reading: Reading) -> float:
@@ -130,8 +136,8 @@ def baselines(setup: Setup) -> Iterator[Row]:
         states(setup.watch(held((5, turned), (25, screen)))[15 * FPS :]) == {"attentive"} for turned, screen in starts
     ]
     yield count_row("Starting turned by 45°, then facing the screen: `attentive`", right, 1, "all")
-    laps = [(each[0, pitch], each[0, 0]) for each in pointing_series(setup) for pitch in (-30, -60)]
-    right = [setup.watch(held((100, lap)))[-1].state != "attentive" for lap, _ in laps]
+    laps = [each[0, pitch] for each in pointing_series(setup) for pitch in (-30, -60)]
+    right = [setup.watch(held((100, lap)))[-1].state != "attentive" for lap in laps]
     yield count_row("Looking at the lap from the start: not `attentive` after 100 s", right, 0.9, "90%")
 
 

@@ -11,7 +11,7 @@ from heedful.analysis.media import read_image
 from models.training import datasets
 from tools.peers import FaceMesh
 
-from .material import FPS, Setup, at_webcam_size, clip_frames, share, with_border, with_noise
+from .material import FPS, Setup, as_webcam, clip_frames, share, with_border, with_noise
 from .rows import Row
 
 PEER_THRESHOLDS = np.arange(0.05, 0.3, 0.005).tolist()
@@ -93,9 +93,7 @@ def shut_eyes(setup: Setup) -> Iterator[Row]:
     ours = f"{sum(clips)} of {len(clips)} clips; {always} of {len(people)} people in all of theirs"
     peer, enough = f"MediaPipe's EAR is under 0.2 in {peer_shut}", always >= 0.9 * len(people)
     yield Row("Held blinks that read `drowsy` within 4 s", ours, peer, "", "90% of people", enough)
-    stills = [
-        at_webcam_size(with_border(read_image(path))) for path in datasets.closed_eyes(setup.data, training=False)
-    ]
+    stills = [as_webcam(path) for path in datasets.closed_eyes(setup.data, training=False)]
     asleep = sum(any(each.state == "drowsy" for each in setup.watch(with_noise([still] * 4 * FPS))) for still in stills)
     yield Row("Shut-eyed photographs that do", share(asleep, len(stills)), goal="90%", met=asleep >= 0.9 * len(stills))
 
@@ -107,7 +105,7 @@ def dimmed_portraits(setup: Setup) -> Iterator[Row]:
         if rest and 15 <= int(age) <= 45 and race in datasets.GROUPS:
             group, (image,) = (
                 datasets.GROUPS[race],
-                with_noise([at_webcam_size(with_border(read_image(path)))], 1 / 3, seed),
+                with_noise([as_webcam(path)], 1 / 3, seed),
             )
             face = setup.central_face(image)
             total[group] += 1

@@ -10,7 +10,7 @@ import numpy as np
 from cv2.typing import MatLike
 
 from heedful import Face, Monitor, Reading, find_faces
-from heedful.analysis.media import Video, at_steady_rate
+from heedful.analysis.media import Video, at_steady_rate, read_image
 from heedful.vision.photograph import nearest_the_centre
 
 from .rows import Row
@@ -67,6 +67,10 @@ def with_noise(frames: Iterable[MatLike], brightness: float = 1, seed: int = 0) 
     for frame in frames:
         (rows, columns), (top, left) = frame.shape[:2], random.integers(0, np.subtract(_NOISE.shape, frame.shape)[:2])
         yield cv2.addWeighted(frame, brightness, _NOISE[top : top + rows, left : left + columns], 1, 0, dtype=cv2.CV_8U)
+
+
+def as_webcam(crop: Path) -> MatLike:
+    return at_webcam_size(with_border(read_image(crop)))
 
 
 def held(*parts: tuple[float, MatLike]) -> Iterator[MatLike]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from heedful.measurements import Direction, Face
 
-from .baseline import Baseline, Look
+from .baseline import Baseline, Look, direction_of
 from .eyes import Lids
 from .score import direction_score
 from .settings import Settings
@@ -56,10 +56,9 @@ class Attention:
         """Scores the frame, and says whether the student is looking down."""
         settings = self._settings
         usual = self._baseline
-        gaze = face.gaze
-        direction = gaze or (face.yaw, face.pitch)
+        direction = direction_of(face)
         doubt = max(0, face.pose_error - settings.usual_pose_error)
-        down = lids is Lids.LOWERED or (usual.gaze if gaze else usual.head).is_down(direction)
+        down = lids is Lids.LOWERED or usual.centre(face).is_down(direction)
         across, up = _off(direction, usual.screen(face), doubt)
         camera_across, camera_up = _off(direction, (0, 0), doubt, settings.camera_reach)
         turned = min(across, camera_across)

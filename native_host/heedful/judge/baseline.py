@@ -10,6 +10,11 @@ from heedful.measurements import Direction, Face
 from .settings import Centring, Settings
 
 
+def direction_of(face: Face) -> Direction:
+    """The eyes', if they can be seen, and else the head's."""
+    return face.gaze or (face.yaw, face.pitch)
+
+
 class Look(NamedTuple):
     """Where one frame shows the student to be looking."""
 
@@ -77,6 +82,10 @@ class Baseline:
         self._looked = 0.0  # seconds that have taught
         self._step: int | None = None
 
+    def centre(self, face: Face) -> Centre:
+        """The one that `direction_of` this face is measured against."""
+        return self.gaze if face.gaze else self.head
+
     def screen(self, face: Face) -> Direction:
         """Its centre, for the eyes if they can be seen, and else for the head."""
         if not face.gaze:
@@ -120,5 +129,4 @@ class Baseline:
         settings = self._settings
         if face.eyes_closed or face.pose_error > 2 * settings.usual_pose_error or abs(face.yaw) > settings.learnt_yaw:
             return False
-        gaze = face.gaze
-        return not (self.gaze.is_lap(gaze) if gaze else self.head.is_lap((face.yaw, face.pitch)))
+        return not self.centre(face).is_lap(direction_of(face))

@@ -5,7 +5,7 @@ import math
 from heedful.measurements import Direction, Event, Face, Observation, OtherFace, Reading, Signals, State
 
 from .attention import Attention
-from .baseline import Baseline
+from .baseline import Baseline, direction_of
 from .drowsiness import Drowsiness
 from .eyes import Eyes, Lids
 from .fatigue import Fatigue
@@ -32,7 +32,7 @@ class PersonalRules:
         self._baseline.forget()
 
     def direction(self, face: Face) -> Direction:
-        return face.gaze or (face.yaw, face.pitch)
+        return direction_of(face)
 
     def without_face(self, now: float, seen: Observation) -> State:
         self._company.stop(now)

@@ -58,7 +58,7 @@ class Seat:
         if not self._last_sight:
             return False
         then, face = self._last_sight
-        body = motion.body(self._last_sight[1])
+        body = motion.body(face)
         if self._since_loss is None:
             self._since_loss = scene
         elif motion.changed_share(self._since_loss, scene, body) > STIRRING:

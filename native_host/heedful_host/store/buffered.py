@@ -6,7 +6,6 @@ from typing import NamedTuple
 import msgspec
 
 from heedful.errors import StoreError
-from heedful.measurements import Signals
 from heedful.student.courses import Course, LastHeard
 from heedful.student.outbox import Entry
 
@@ -71,10 +70,9 @@ class BufferedStore:
         def changed(course: Course) -> Course:
             return course._replace(agreed=course.agreed._replace(**{signal: agreed}))
 
-        signals = dict.fromkeys(Signals._fields) | {signal: agreed}
         self.save(
             (device, signal),
-            lambda: self.direct.agree(device, **signals),
+            lambda: self.direct.agree(device, **{signal: agreed}),
             lambda snapshot: _with_course(snapshot, device, changed),
         )
 

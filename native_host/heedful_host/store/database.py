@@ -175,7 +175,7 @@ class Store:
             )
             _post(db, course.device, sent, outcome=outbox.CONFIRMED)
 
-    def agree(self, device: str, attention: bool | None, fatigue: bool | None) -> None:
+    def agree(self, device: str, attention: bool | None = None, fatigue: bool | None = None) -> None:
         """None leaves a signal as it is."""
         with self.file.transaction() as db:
             db.execute(
